@@ -1,0 +1,1 @@
+//! An evaluation folder's settings and questions.

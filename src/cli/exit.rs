@@ -1,0 +1,25 @@
+//! The exit codes, which are a contract.
+
+use crate::process::Infra;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exit {
+    /// Done, however low the score.
+    Done = 0,
+    /// What was checked failed: a regression, red tests, a lint error, a set that is not ready.
+    Failed = 1,
+    /// A wrong call or bad input.
+    BadInput = 2,
+    /// An incomplete run, or a drop that the data cannot tell from noise.
+    NoConclusion = 3,
+}
+
+impl Exit {
+    pub(super) fn of(error: &anyhow::Error) -> Self {
+        if error.is::<Infra>() { Self::NoConclusion } else { Self::BadInput }
+    }
+
+    pub(super) fn passed(passed: bool) -> Self {
+        if passed { Self::Done } else { Self::Failed }
+    }
+}

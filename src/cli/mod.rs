@@ -1,0 +1,100 @@
+//! The command line: arguments, progress and exit codes.
+
+mod bench;
+mod compare;
+mod exit;
+mod init;
+mod lint;
+mod mutate;
+mod progress;
+mod report;
+mod run;
+mod test;
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::text;
+use exit::Exit;
+
+/// Measures how well AI agents write tests for Lua code.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Init(init::Command),
+    #[command(flatten)]
+    Run(run::Command),
+    #[command(flatten)]
+    Report(report::Command),
+    #[command(flatten)]
+    Compare(compare::Command),
+    #[command(flatten)]
+    Bench(bench::Command),
+    #[command(flatten)]
+    Test(test::Command),
+    #[command(flatten)]
+    Lint(lint::Command),
+    #[command(flatten)]
+    Mutate(mutate::Command),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    // The binary is also its own worker and supervisor. Those roles need a process with one thread and no set-up.
+    if let Some(code) = crate::process::serve().or_else(crate::generate::serve).or_else(crate::exec::serve) {
+        return code;
+    }
+    let done = match Arguments::parse().command {
+        Command::Init(command) => command.run(),
+        Command::Run(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Compare(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Test(command) => command.run(),
+        Command::Lint(command) => command.run(),
+        Command::Mutate(command) => command.run(),
+    };
+    let exit = done.unwrap_or_else(|error| {
+        note(format!("error: {error:#}"));
+        Exit::of(&error)
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// Prints a result for people to standard output.
+fn say(result: impl AsRef<str>) {
+    emit(text::terminal(result.as_ref()));
+}
+
+/// Prints a document (JSON, CSV, HTML) to standard output as it is.
+fn emit(document: impl AsRef<str>) {
+    // A reader that left early, such as `head`, must not change the exit code.
+    let _ = writeln!(std::io::stdout(), "{}", document.as_ref().trim_end_matches('\n'));
+}
+
+/// Prints a diagnostic to standard error.
+fn note(message: impl AsRef<str>) {
+    let _ = writeln!(std::io::stderr(), "{}", text::terminal(message.as_ref().trim_end()));
+}
+
+/// Sizes the pool that grades and scans; the default is one thread a core.
+fn use_jobs(jobs: Option<NonZeroUsize>) -> Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, NonZeroUsize::get)).build_global()?)
+}
+
+/// Parses a percentage from 0 to 100, with or without its sign.
+fn percent(text: &str) -> Result<f64, String> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or_else(|| "give a percentage from 0 to 100".to_owned())
+}

@@ -1,0 +1,12 @@
+//! `mutate`: mutation testing of any Lua project.
+
+use super::Exit;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub(super) fn run(self) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}

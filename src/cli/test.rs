@@ -1,0 +1,12 @@
+//! `test`: runs a project's tests.
+
+use super::Exit;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub(super) fn run(self) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}

@@ -1,0 +1,1 @@
+//! Frozen mutants, reference tests and rulings.

@@ -1,0 +1,22 @@
+//! Measures how well AI agents write tests for Lua code.
+//!
+//! The public surface is the command line, the files and the harness's Lua API. `docs/architecture.md` maps the source.
+
+mod benchset;
+mod cli;
+mod curate;
+mod exec;
+mod files;
+mod generate;
+mod grade;
+mod key;
+mod lint;
+mod mutate;
+mod process;
+mod report;
+mod run;
+mod source;
+mod stats;
+mod text;
+
+pub use cli::main;

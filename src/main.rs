@@ -1,0 +1,5 @@
+//! The `evalsuite` command.
+
+fn main() -> std::process::ExitCode {
+    evalsuite::main()
+}

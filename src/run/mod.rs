@@ -1,0 +1,3 @@
+//! Schedules attempts and keeps the run folder.
+
+pub(crate) mod record;

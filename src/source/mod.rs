@@ -1,0 +1,1 @@
+//! Lua source: its bytes, its parse and its functions.

@@ -1,0 +1,1 @@
+//! The arithmetic of kill rates and their noise.

@@ -1,0 +1,1 @@
+//! Runners, isolation and audits.

@@ -1,0 +1,1 @@
+//! Loading, limits and the sandbox.

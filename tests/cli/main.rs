@@ -1,0 +1,12 @@
+//! Tests of the command line, in one program so that they link once.
+
+mod agents;
+mod bench;
+mod common;
+mod exec;
+mod grade;
+mod harness;
+mod lint;
+mod mutate;
+mod report;
+mod run;

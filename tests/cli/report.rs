@@ -1,0 +1,1 @@
+//! Comparisons, the gate and reports.
