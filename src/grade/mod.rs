@@ -1,1 +1,5 @@
 //! Gates and verdicts.
+
+mod outcome;
+
+pub(crate) use outcome::{Coverage, Outcome, Verdict};
