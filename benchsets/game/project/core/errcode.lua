@@ -1,0 +1,23 @@
+-- The client looks up its messages by these numbers, so they are never reused.
+return {
+  BAD_REQUEST = 1,
+  BUSY = 2,
+  TOO_FAST = 3,
+  LEVEL_TOO_LOW = 10,
+  NO_STAMINA = 11,
+  BAG_FULL = 13,
+  LIMIT_REACHED = 14,
+  LOCKED = 15,
+  CLOSED = 16,
+  ALREADY_CLAIMED = 20,
+  NOTHING_TO_CLAIM = 21,
+  BAD_CODE = 30,
+  EXPIRED = 31,
+  WRONG_STATE = 40,
+  BAD_TEAM = 41,
+  MUTED = 50,
+  TOO_LONG = 51,
+  NO_GUILD = 52,
+  OFFLINE = 53,
+  BLOCKED = 54,
+}
