@@ -1,0 +1,7 @@
+-- The Lua in this repository runs on 5.1, 5.3, 5.4 and LuaJIT, so every version's globals are known.
+std = "max"
+include_files = { "src/**/*.lua", "benchsets/**/*.lua", "mutants/*/reference/**/*.lua", "tests/harness/**/*.lua" }
+-- Recordings are kept as they came.
+exclude_files = { "runners/**", "target/**" }
+
+files["**/*_spec.lua"] = { std = "+busted", read_globals = { mock = { other_fields = true }, "match" } }

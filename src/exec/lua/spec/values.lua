@@ -1,0 +1,82 @@
+-- Small questions about values, and deep copies, shared by assertions, spies and matchers.
+local import = ...
+local std = import("spec/std")
+local find, match, next, raw_getmetatable = std.find, std.match, std.next, std.raw_getmetatable
+local rawget, setmetatable, sub, tostring, type = std.rawget, std.setmetatable, std.sub, std.tostring, std.type
+
+local function weak_set()
+  return setmetatable({}, { __mode = "k" })
+end
+
+-- Membership is recorded here rather than in a field, which a table under test could have too.
+local values = { spies = weak_set(), matchers = weak_set(), lists = weak_set() }
+local spies, matchers = values.spies, values.matchers
+
+local function metamethod(value, name)
+  local metatable = raw_getmetatable(value)
+  return type(metatable) == "table" and rawget(metatable, name) or nil
+end
+
+function values.callable(value)
+  return type(value) == "function" or metamethod(value, "__call") ~= nil
+end
+
+function values.has_tostring(value)
+  return type(value) == "string" or metamethod(value, "__tostring") ~= nil
+end
+
+---@return string? text for a string, a number or an object with `__tostring`
+function values.text(value)
+  if type(value) == "string" then return value end
+  if type(value) == "number" or values.has_tostring(value) then return tostring(value) end
+  return nil
+end
+
+---@return table? found the captures, or else the matched text
+function values.search(text, pattern, init, plain)
+  if plain then
+    local first, last = find(text, pattern, init or 1, true)
+    return first and { sub(text, first, last) }
+  end
+  local captures = { match(text, pattern, init or 1) }
+  return captures[1] and captures
+end
+
+function values.near(expected, actual, tolerance)
+  return actual >= expected - tolerance and actual <= expected + tolerance
+end
+
+local function is_copied(value)
+  return type(value) == "table" and not spies[value] and not matchers[value]
+end
+
+---Copies tables deeply, without recursion. Keys, metatables, spies and matchers are shared with the original.
+function values.copy(original)
+  if not is_copied(original) then return original end
+  local copies, waiting, count = { [original] = {} }, { original }, 1
+  while count > 0 do
+    local source = waiting[count]
+    local copy = copies[source]
+    count = count - 1
+    for key, value in next, source do
+      if is_copied(value) then
+        if not copies[value] then
+          count = count + 1
+          copies[value], waiting[count] = {}, value
+        end
+        value = copies[value]
+      end
+      copy[key] = value
+    end
+    setmetatable(copy, raw_getmetatable(source))
+  end
+  return copies[original]
+end
+
+---Marks a packed list, so that a message shows it as arguments and not as a table.
+function values.as_list(list)
+  values.lists[list] = true
+  return list
+end
+
+return values
