@@ -48,6 +48,7 @@ end
 function assertions.error_matches(state, ...)
   if select("#", ...) < 2 then explain().too_few("error_matches", 2, ...) end
   local body, pattern, init, plain, message = ...
+  if type(init) == "boolean" then explain().bad_argument("error_matches", 3, "number", init) end
   if init ~= nil and not tonumber(init) then
     init, plain, message = nil, nil, init
   elseif type(plain) == "string" and message == nil then

@@ -5,13 +5,13 @@ local environment = import("spec/environment")
 local loaded, next, rawequal, rawget, rawset = std.loaded, std.next, std.rawequal, std.rawget, std.rawset
 local remove = std.remove
 
----One change: a field and the value beneath it, or the names of the modules that were loaded before a module mock.
+---One change: a field and the value beneath it, or the modules that were loaded before a module mock.
 ---@class Layer
 ---@field owner Scope
 ---@field target table?
 ---@field key any
 ---@field beneath any
----@field modules table<string, true>?
+---@field modules table<string, any>?
 
 ---@type Layer[] oldest first
 local stack = {}
@@ -31,8 +31,11 @@ local function covering(position, target, key)
 end
 
 local function unload_all_but(modules, position)
-  for name in next, loaded do
-    if not modules[name] and name ~= "ffi" and not covering(position, loaded, name) then rawset(loaded, name, nil) end
+  for name, module in next, loaded do
+    -- By value, so that a module which the test itself unloaded and required again goes too.
+    if not rawequal(modules[name], module) and name ~= "ffi" and not covering(position, loaded, name) then
+      rawset(loaded, name, nil)
+    end
   end
 end
 
@@ -47,8 +50,8 @@ end
 ---Has every module that is loaded from now on unloaded when the running test or block ends.
 function layers.unload_later_modules()
   local modules = {}
-  for name in next, loaded do
-    modules[name] = true
+  for name, module in next, loaded do
+    modules[name] = module
   end
   push({ modules = modules })
 end
@@ -76,8 +79,8 @@ function layers.hide(owner, saved)
   for i = #stack, 1, -1 do
     local layer = stack[i]
     if layer.owner == owner and layer.modules then
-      for name in next, saved[loaded] do
-        if not layer.modules[name] then saved[loaded][name] = nil end
+      for name, module in next, saved[loaded] do
+        if not rawequal(layer.modules[name], module) then saved[loaded][name] = nil end
       end
     elseif layer.owner == owner and saved[layer.target] then
       saved[layer.target][layer.key] = layer.beneath

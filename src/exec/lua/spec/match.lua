@@ -72,7 +72,10 @@ function makers.matches(arguments)
 end
 
 function makers.unique(arguments)
-  return function(value) return type(value) == "table" and compare.unique(value, arguments[1]) end
+  return function(value)
+    check(type(value) == "table", "unique", 1, "table", { value })
+    return compare.unique(value, arguments[1])
+  end
 end
 
 makers.equal, makers.match = makers.equals, makers.matches

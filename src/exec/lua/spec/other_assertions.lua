@@ -28,6 +28,7 @@ end
 function assertions.matches(state, ...)
   if select("#", ...) < 2 then explain().too_few("matches", 2, ...) end
   local pattern, actual, init, plain, message = ...
+  if type(init) == "boolean" then explain().bad_argument("matches", 3, "number", init) end
   -- The message may stand in place of `init` or of `plain`.
   if init ~= nil and not tonumber(init) then
     if plain ~= nil and not tonumber(plain) then explain().bad_argument("matches", 3, "number", init) end
@@ -55,7 +56,7 @@ end
 
 function assertions.returned_arguments(state, expected, ...)
   local count = select("#", ...)
-  if (expected == count) ~= state.mod then
+  if (tonumber(expected) == count) ~= state.mod then
     explain().fail(state, nil, "returned_arguments", { expected, count, n = 2, nofmt = { true, true } })
   end
   return expected, ...
