@@ -4,4 +4,6 @@ include_files = { "src/**/*.lua", "benchsets/**/*.lua", "mutants/*/reference/**/
 -- Recordings are kept as they came.
 exclude_files = { "runners/**", "target/**" }
 
-files["**/*_spec.lua"] = { std = "+busted", read_globals = { mock = { other_fields = true }, "match" } }
+local tests = { std = "+busted", read_globals = { mock = { other_fields = true }, "match" } }
+files["**/*_spec.lua"] = tests
+files["tests/harness/configured/checks"] = tests

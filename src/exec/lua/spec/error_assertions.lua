@@ -3,7 +3,7 @@ local import = ...
 local std = import("spec/std")
 local same = import("spec/compare").same
 local values = import("spec/values")
-local gsub, pcall, select, tonumber = std.gsub, std.pcall, std.select, std.tonumber
+local gsub, pcall, select = std.gsub, std.pcall, std.select
 local tostring, type, unpack = std.tostring, std.type, std.unpack
 
 local function explain()
@@ -47,20 +47,15 @@ end
 
 function assertions.error_matches(state, ...)
   if select("#", ...) < 2 then explain().too_few("error_matches", 2, ...) end
-  local body, pattern, init, plain, message = ...
-  if type(init) == "boolean" then explain().bad_argument("error_matches", 3, "number", init) end
-  if init ~= nil and not tonumber(init) then
-    init, plain, message = nil, nil, init
-  elseif type(plain) == "string" and message == nil then
-    plain, message = nil, plain
-  end
+  local body, pattern = ...
+  local init, plain, message = values.search_options("error_matches", select(3, ...))
   if pattern ~= nil and type(pattern) ~= "string" then explain().bad_argument("error_matches", 2, "string", pattern) end
   local raised, caught = catch("error_matches", body)
   local found
   if raised and pattern == nil then
     found = caught == nil and {}
   elseif raised and values.text(caught) then
-    found = values.search(values.text(caught), pattern, tonumber(init), plain)
+    found = values.search(values.text(caught), pattern, init, plain)
   end
   if (not found) == state.mod then fail(state, message, raised, caught, pattern) end
   if found then return unpack(found) end

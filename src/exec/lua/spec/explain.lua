@@ -17,14 +17,16 @@ local explain = {}
 
 local function raise(state, message, key, arguments, detail)
   if message == nil then message = state.failure_message end
-  if values.has_tostring(message) then outcome.fail(tostring(message)) end
-  if message ~= nil then outcome.fail(format.value(message)) end
   local text = key and say(key, format.arguments(arguments))
+  if message ~= nil then
+    message = values.has_tostring(message) and tostring(message) or format.value(message)
+    text = text and message .. "\n" .. text or message
+  end
   outcome.fail((text or "assertion failed!") .. (detail or ""))
 end
 
 ---Fails a built-in assertion.
----@param message any the user's own, which replaces ours
+---@param message any the user's own, which goes before ours
 ---@param name string the middle of the key in `say`
 ---@param arguments table what the text shows, as `assert:format` takes it
 ---@param detail string? a last line

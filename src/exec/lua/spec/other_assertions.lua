@@ -27,19 +27,12 @@ end
 
 function assertions.matches(state, ...)
   if select("#", ...) < 2 then explain().too_few("matches", 2, ...) end
-  local pattern, actual, init, plain, message = ...
-  if type(init) == "boolean" then explain().bad_argument("matches", 3, "number", init) end
-  -- The message may stand in place of `init` or of `plain`.
-  if init ~= nil and not tonumber(init) then
-    if plain ~= nil and not tonumber(plain) then explain().bad_argument("matches", 3, "number", init) end
-    init, plain, message = plain, message, init
-  elseif type(plain) == "string" and message == nil then
-    plain, message = nil, plain
-  end
+  local pattern, actual = ...
+  local init, plain, message = values.search_options("matches", select(3, ...))
   if type(pattern) ~= "string" then explain().bad_argument("matches", 1, "string", pattern) end
   local text = values.text(actual)
     or explain().bad_argument("matches", 2, "string or object convertible to a string", actual)
-  local found = values.search(text, pattern, tonumber(init), plain)
+  local found = values.search(text, pattern, init, plain)
   if (not found) == state.mod then explain().fail(state, message, "matches", { actual, pattern, n = 2 }) end
   if found then return unpack(found) end
 end

@@ -3,6 +3,7 @@ local import = ...
 local std = import("spec/std")
 local find, match, next, raw_getmetatable = std.find, std.match, std.next, std.raw_getmetatable
 local rawget, setmetatable, sub, tostring, type = std.rawget, std.setmetatable, std.sub, std.tostring, std.type
+local tonumber = std.tonumber
 
 local function weak_set()
   return setmetatable({}, { __mode = "k" })
@@ -30,6 +31,21 @@ function values.text(value)
   if type(value) == "string" then return value end
   if type(value) == "number" or values.has_tostring(value) then return tostring(value) end
   return nil
+end
+
+---Sorts out the last arguments of `matches` and `error_matches`, where the message may come first, second or third.
+---@return integer? init
+---@return any plain
+---@return any message
+function values.search_options(name, init, plain, message)
+  if init ~= nil and not tonumber(init) then
+    if type(init) == "boolean" or plain ~= nil and not tonumber(plain) then
+      import("spec/explain").bad_argument(name, 3, "number", init)
+    end
+    return tonumber(plain), message, init
+  end
+  if type(plain) == "string" and message == nil then return tonumber(init), nil, plain end
+  return tonumber(init), plain, message
 end
 
 ---@return table? found the captures, or else the matched text

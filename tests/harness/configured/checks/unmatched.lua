@@ -1,0 +1,2 @@
+-- Its name does not match the pattern, so it runs only when named.
+it("is named outright", function() end)

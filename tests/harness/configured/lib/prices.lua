@@ -1,0 +1,2 @@
+-- Found only through `lpath`.
+return { potion = 30 }

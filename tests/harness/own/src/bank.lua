@@ -1,0 +1,2 @@
+-- The real dependency.
+return { name = "real" }

@@ -1,0 +1,35 @@
+-- Each way of going red, which busted counts alike: 1 success, 4 failures and 11 errors.
+it("fails on a nested value", function()
+  assert.same({ bag = { { id = 1 }, { id = 2 } } }, { bag = { { id = 1 }, { id = 3 } } })
+end)
+it("fails a bare assert", function() assert(false, "no gold") end)
+it("fails in a coroutine", function() coroutine.wrap(function() assert.is_nil(1) end)() end)
+it("forgets an argument", function() assert.same(nil) end)
+
+it("raises", function() error("out of stock") end)
+it("raises a table", function() error({ code = 404 }) end)
+it("misspells an assertion", function() assert.is_ture(true) end)
+it("misspells a matcher", function() match.is_strng() end)
+it("nests a test", function() it("inner", function() end) end)
+it("passes until finally", function() finally(function() error("in finally") end) end)
+
+describe("a broken body", function()
+  it("is dropped", function() end)
+  error("in the body")
+end)
+
+describe("a broken setup", function()
+  setup(function() assert.is_true(false) end)
+  it("is skipped", function() end)
+end)
+
+describe("a broken before_each", function()
+  before_each(function() error("in before_each") end)
+  it("costs an error", function() end)
+  it("for each test", function() end)
+end)
+
+describe("a broken after_each", function()
+  after_each(function() error("in after_each") end)
+  it("follows a success", function() end)
+end)
