@@ -2,7 +2,7 @@
 
 fn main() {
     println!("cargo:rustc-link-arg-bins=-rdynamic");
-    for folder in ["src/exec/lua", "benchsets", "mutants", "runners"] {
+    for folder in ["src/exec/lua", "benchsets", "mutants", "runners", "skills"] {
         if std::path::Path::new(folder).exists() {
             println!("cargo:rerun-if-changed={folder}");
         }

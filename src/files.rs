@@ -37,6 +37,21 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&read_text(path)?).with_context(|| format!("{} is not as evalsuite wrote it", path.display()))
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+    write(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// The files of a folder that is built into the binary, in the order of their paths.
+pub(crate) fn embedded(folder: &'static include_dir::Dir) -> Vec<&'static include_dir::File<'static>> {
+    let mut files: Vec<_> = folder.files().chain(folder.dirs().flat_map(embedded)).collect();
+    files.sort_by_key(|file| file.path());
+    files
+}
+
 /// SHA-256 in hexadecimal. Each part's length is hashed too, so that no two lists share a digest.
 pub(crate) fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
     let mut hash = Sha256::new();

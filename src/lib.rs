@@ -5,6 +5,7 @@
 mod benchset;
 mod cli;
 mod curate;
+mod document;
 mod exec;
 mod files;
 mod generate;

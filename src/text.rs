@@ -4,6 +4,41 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+/// How a project's bytes are shown. Lua itself never decodes them.
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Encoding(&'static encoding_rs::Encoding);
+
+impl Encoding {
+    /// Keeps a byte order mark, so that offsets hold.
+    pub(crate) fn decode(self, bytes: &[u8]) -> String {
+        self.0.decode_without_bom_handling(bytes).0.into_owned()
+    }
+}
+
+impl Default for Encoding {
+    fn default() -> Self {
+        Self(encoding_rs::UTF_8)
+    }
+}
+
+impl std::str::FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = encoding_rs::Encoding::for_label(name.as_bytes()).filter(|found| found.is_ascii_compatible());
+        known.map(Self).ok_or_else(|| format!("`{name}` is no encoding of Lua source; give one such as utf-8 or gbk"))
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
 /// Spells out what a terminal would obey: escape codes, other controls and direction overrides. Keeps `\n` and tabs.
 pub(crate) fn terminal(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
@@ -30,6 +65,16 @@ pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         Some((likeness, name)) if likeness > 0.75 => format!("; did you mean `{name}`?"),
         _ => String::new(),
     }
+}
+
+/// At most `most` characters, and a mark if there were more.
+pub(crate) fn shorten(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or(text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+/// The variant of an enum that has this name in files.
+pub(crate) fn variant<'a, T: serde::Deserialize<'a>>(name: &str) -> Result<T, serde::de::value::Error> {
+    T::deserialize(serde::de::value::StrDeserializer::new(name))
 }
 
 fn is_formula(text: &str) -> bool {

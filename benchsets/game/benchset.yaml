@@ -1,6 +1,5 @@
 format: 1
 root: project
-lua: "5.4"
 harness: spec
 path: ["?.lua"]
 log_calls: ["log.*"]

@@ -8,7 +8,10 @@ mod lint;
 mod mutate;
 mod progress;
 mod report;
+mod rule;
 mod run;
+mod scan;
+mod suite;
 mod test;
 
 use std::io::Write;
@@ -52,7 +55,7 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     // The binary is also its own worker and supervisor. Those roles need a process with one thread and no set-up.
-    if let Some(code) = crate::process::serve().or_else(crate::generate::serve).or_else(crate::exec::serve) {
+    if let Some(code) = crate::process::serve().or_else(crate::exec::serve) {
         return code;
     }
     let done = match Arguments::parse().command {

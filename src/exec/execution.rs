@@ -62,6 +62,12 @@ pub(crate) struct Cost {
     pub cpu_s: f64,
 }
 
+impl Cost {
+    pub(super) fn max(self, other: Self) -> Self {
+        Self { steps: self.steps.max(other.steps), cpu_s: self.cpu_s.max(other.cpu_s) }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Execution {
     /// `None` when green.

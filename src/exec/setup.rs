@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
+
+use crate::source::Bounds;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -14,6 +17,17 @@ pub(crate) enum Harness {
     Script,
     /// A program and its arguments, run in the project's root. An argument `{test_file}` stands for the test files.
     Command(Vec<String>),
+}
+
+impl Harness {
+    /// The command that runs a line in the shell. File names reach it as arguments, never as code.
+    pub(crate) fn shell(line: &str) -> Vec<String> {
+        let script = line
+            .replace("\"{test_file}\"", "{test_file}")
+            .replace("'{test_file}'", "{test_file}")
+            .replace("{test_file}", "\"$@\"");
+        ["sh", "-c", &script, "sh", "{test_file}"].map(str::to_owned).into()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,17 +45,16 @@ pub(crate) struct Setup {
     pub allow: Grants,
 }
 
-impl Default for Setup {
-    fn default() -> Self {
-        Self {
-            harness: Harness::Spec,
-            path: Vec::new(),
-            cpath: Vec::new(),
-            prelude: None,
-            timezone: "UTC".to_owned(),
-            limits: Limits::default(),
-            allow: Grants::default(),
-        }
+impl Setup {
+    pub(crate) fn check(&self) -> anyhow::Result<()> {
+        // The C library takes a zone that it does not know for UTC, without a word.
+        let zone = &self.timezone;
+        let installed = std::path::Path::new("/usr/share/zoneinfo").join(zone).is_file();
+        anyhow::ensure!(
+            zone == "UTC" || installed || jiff::tz::TimeZone::posix(zone).is_ok(),
+            "`{zone}` is no time zone of this machine; give a name such as Asia/Shanghai, or a rule such as CST-8"
+        );
+        self.limits.check()
     }
 }
 
@@ -56,11 +69,19 @@ pub(crate) struct Limits {
     /// ...and this many in any case.
     pub step_floor: u64,
     pub cpu_s: f64,
+    /// A mutant may take `step_factor` times the original's CPU time, and this much in any case.
+    pub cpu_floor_s: f64,
+    /// For all the tests of one execution together.
+    pub suite_cpu_s: f64,
     pub wall_s: f64,
     /// Mebibytes for one execution.
     pub memory_mb: u64,
     /// Kibibytes for one file of an answer.
     pub test_file_kb: u64,
+    /// Kibibytes for one file of the project.
+    pub source_kb: u64,
+    /// Links in one chain of operators, fields or calls.
+    pub chain: usize,
 }
 
 impl Default for Limits {
@@ -70,9 +91,13 @@ impl Default for Limits {
             step_factor: 10,
             step_floor: 1_000_000,
             cpu_s: 5.0,
+            cpu_floor_s: 1.0,
+            suite_cpu_s: 120.0,
             wall_s: 60.0,
             memory_mb: 512,
             test_file_kb: 2048,
+            source_kb: Bounds::default().source_kb,
+            chain: Bounds::default().chain,
         }
     }
 }
@@ -81,7 +106,12 @@ impl Limits {
     /// Refuses limits under which a mutant could be red for doing what the original does.
     pub(crate) fn check(&self) -> anyhow::Result<()> {
         anyhow::ensure!(self.step_factor >= 2, "the limit `step_factor` must be 2 or more");
-        for (name, seconds) in [("cpu_s", self.cpu_s), ("wall_s", self.wall_s)] {
+        for (name, seconds) in [
+            ("cpu_s", self.cpu_s),
+            ("cpu_floor_s", self.cpu_floor_s),
+            ("suite_cpu_s", self.suite_cpu_s),
+            ("wall_s", self.wall_s),
+        ] {
             anyhow::ensure!((0.01..=1e6).contains(&seconds), "the limit `{name}` must be from 0.01 to 1000000 seconds");
         }
         for (name, value) in [("steps", self.steps), ("memory_mb", self.memory_mb), ("test_file_kb", self.test_file_kb)]
@@ -91,8 +121,23 @@ impl Limits {
         Ok(())
     }
 
+    /// With one limit changed, by a setting of the form `name=value`.
+    pub(crate) fn with(&self, setting: &str) -> anyhow::Result<Self> {
+        let change = || -> anyhow::Result<Self> {
+            let (name, value) = setting.split_once('=').context("write NAME=VALUE")?;
+            let mut limits = serde_json::to_value(self)?;
+            limits[name] = serde_json::Value::Number(value.parse().ok().context("the value is no number")?);
+            Ok(serde_json::from_value(limits)?)
+        };
+        change().with_context(|| format!("cannot set the limit `{setting}`"))
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds { source_kb: self.source_kb, chain: self.chain }
+    }
+
     pub(crate) fn memory_bytes(&self) -> u64 {
-        self.memory_mb.saturating_mul(1 << 20)
+        self.memory_mb.min(1 << 20) << 20
     }
 }
 

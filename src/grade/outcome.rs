@@ -1,7 +1,6 @@
 //! The names of an attempt's outcomes and of a mutant's verdicts.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,12 +28,9 @@ impl fmt::Display for Outcome {
     }
 }
 
-impl FromStr for Outcome {
-    type Err = serde::de::value::Error;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(name))
-    }
+impl Outcome {
+    pub(crate) const GATES: [Self; 6] =
+        [Self::NoOutput, Self::LintFailed, Self::RunFailed, Self::Unstable, Self::NoCoverage, Self::Tampered];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,173 @@
+//! `bench scan`: every function of a tree with its facts. It holds a few files at a time, however large the tree.
+
+use std::cell::LazyCell;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+use super::facts::{Exports, Facts};
+use super::history::History;
+use crate::benchset::{Admission, Benchset, Question, Rejected};
+use crate::document::{known, row};
+use crate::source::{Bounds, Function, LogCalls, Source};
+
+const FILES_AT_ONCE: usize = 64;
+
+#[derive(Default)]
+pub(crate) struct Scan {
+    /// What is walked. Files are named from `root`.
+    start: PathBuf,
+    root: PathBuf,
+    checkout: (PathBuf, Option<String>),
+    pub admission: Admission,
+    bounds: Bounds,
+    log_calls: LogCalls,
+    questions: Vec<Question>,
+    rejected: Vec<Rejected>,
+}
+
+pub(crate) struct Candidate {
+    pub file: PathBuf,
+    pub function: String,
+    pub line: u32,
+    pub facts: Facts,
+    pub status: Status,
+    /// Each miss, each doubt, or the curator's word.
+    pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Status {
+    Admitted,
+    Missed,
+    Question,
+    Rejected,
+}
+
+impl Scan {
+    /// Of `path` or else the benchset's project. Outside that project only the benchset's settings apply.
+    pub(crate) fn new(benchset: Option<&Benchset>, path: Option<&Path>) -> Result<Self> {
+        let path = path
+            .or(benchset.map(|benchset| &*benchset.root))
+            .context("give the folder to scan, or go to an evaluation folder")?;
+        let start = path.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
+        let root = if start.is_file() { start.with_file_name("") } else { start.clone() };
+        let mut scan = Self { start, checkout: (root.clone(), None), root, ..Self::default() };
+        if let Some(benchset) = benchset {
+            (scan.admission, scan.bounds, scan.log_calls) =
+                (benchset.admission, benchset.setup.limits.bounds(), benchset.log_calls.clone());
+            if scan.start.starts_with(&benchset.root) {
+                (scan.root, scan.checkout) = (benchset.root.clone(), benchset.checkout.clone());
+                (scan.questions, scan.rejected) = (benchset.questions.clone(), benchset.rejected.clone());
+            }
+        }
+        Ok(scan)
+    }
+
+    /// Tells each file's functions, or why it was skipped, in the order of the paths.
+    pub(crate) fn run(&self, mut tell: impl FnMut(Result<Vec<Candidate>>) -> Result<()>) -> Result<()> {
+        let entries =
+            walkdir::WalkDir::new(&self.start).sort_by_file_name().into_iter().filter_entry(crate::grade::is_own_code);
+        let is_lua = |entry: &walkdir::DirEntry| {
+            entry.file_type().is_file() && entry.path().extension().is_some_and(|end| end == "lua")
+        };
+        let mut files = entries.filter(|entry| entry.as_ref().map_or(true, is_lua)).peekable();
+        while files.peek().is_some() {
+            let some: Vec<_> = files.by_ref().take(FILES_AT_ONCE).collect();
+            some.into_par_iter()
+                .map(|entry| self.file(entry?.path()))
+                .collect::<Vec<_>>()
+                .into_iter()
+                .try_for_each(&mut tell)?;
+        }
+        Ok(())
+    }
+
+    fn file(&self, path: &Path) -> Result<Vec<Candidate>> {
+        let (source, file) = (Source::read(path, self.bounds)?, path.strip_prefix(&self.root)?);
+        let (exports, history) =
+            (Exports::of(&source), LazyCell::new(|| History::of(&self.checkout, file, self.bounds)));
+        let candidate = |function: &Function| {
+            let mut facts = Facts::of(&source, function, &self.log_calls, &exports);
+            let is_it = |named: &Path, name: &str| {
+                named.components().eq(file.components())
+                    && source.function(name).is_ok_and(|found| found.span == function.span)
+            };
+            let mut reasons = facts.misses(&self.admission);
+            let mut status = if reasons.is_empty() { Status::Admitted } else { Status::Missed };
+            if status == Status::Admitted {
+                facts.changes = history.as_ref().and_then(|history| history.changes(function));
+                reasons.extend(facts.doubts(&self.admission).into_iter().map(|doubt| format!("warning: {doubt}")));
+            }
+            if let Some(rejected) =
+                self.rejected.iter().find(|old| is_it(old.file.strip_prefix(".").unwrap_or(&old.file), &old.function))
+            {
+                (status, reasons) = (Status::Rejected, vec![rejected.reason.clone()]);
+            } else if self.questions.iter().any(|question| is_it(&question.file, &question.function)) {
+                status = Status::Question;
+            }
+            Candidate {
+                file: file.to_owned(),
+                function: function.name.clone(),
+                line: *function.lines.start(),
+                facts,
+                status,
+                reasons,
+            }
+        };
+        Ok(source.functions().iter().map(candidate).collect())
+    }
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        serde::Serialize::serialize(self, f)
+    }
+}
+
+impl Candidate {
+    pub(crate) const COLUMNS: [&str; 13] = [
+        "file",
+        "function",
+        "line",
+        "status",
+        "lines",
+        "branches",
+        "sites",
+        "changes",
+        "visibility",
+        "dependencies",
+        "side_effects",
+        "operators",
+        "reasons",
+    ];
+
+    pub(crate) fn is_eligible(&self) -> bool {
+        self.status == Status::Admitted
+    }
+
+    /// In the order of `COLUMNS`.
+    pub(crate) fn cells(&self) -> Vec<String> {
+        let Facts { lines, branches, sites, dependencies, effects, exported, changes } = &self.facts;
+        let operators: Vec<_> = sites.iter().map(|(operator, count)| format!("{operator}={count}")).collect();
+        let [dependencies, effects] = [dependencies, effects].map(|set| Vec::from_iter(set.iter().cloned()).join("; "));
+        let visibility = if *exported { "exported" } else { "local" };
+        row![
+            self.file.display(),
+            self.function,
+            self.line,
+            self.status,
+            lines,
+            branches,
+            self.facts.site_count(),
+            known(*changes),
+            visibility,
+            dependencies,
+            effects,
+            operators.join(" "),
+            self.reasons.join("; "),
+        ]
+    }
+}

@@ -1,0 +1,90 @@
+//! Puts a mutant's instructions into a module that has run already, so that the tests before need not run again.
+//!
+//! It writes to Lua 5.4's own structures. On other versions nothing is swapped, and mutants start before the load.
+
+use std::ffi::{c_int, c_void};
+
+use mlua::Function;
+
+pub(crate) const SUPPORTED: bool = cfg!(feature = "lua54");
+
+/// `Proto` of Lua 5.4's `lobject.h`.
+#[repr(C)]
+struct Proto {
+    next: *mut c_void,
+    tag: u8,
+    marked: u8,
+    parameters: u8,
+    is_vararg: u8,
+    stack_size: u8,
+    upvalue_count: c_int,
+    constant_count: c_int,
+    code_count: c_int,
+    line_count: c_int,
+    child_count: c_int,
+    local_count: c_int,
+    anchor_count: c_int,
+    defined: [c_int; 2],
+    constants: *mut c_void,
+    code: *mut c_void,
+    children: *const *mut Proto,
+    upvalues: *const Upvalue,
+    lines: *mut c_void,
+    anchors: *mut c_void,
+    locals: *mut c_void,
+    source: *mut c_void,
+    gray: *mut c_void,
+}
+
+/// `Upvaldesc`.
+#[repr(C)]
+struct Upvalue {
+    name: *mut c_void,
+    /// Whether it is on the stack, and its index.
+    place: [u8; 2],
+    kind: u8,
+}
+
+/// The head of `LClosure`.
+#[repr(C)]
+struct Closure {
+    next: *mut c_void,
+    header: [u8; 3],
+    gray: *mut c_void,
+    proto: *mut Proto,
+}
+
+/// Makes every function of the chunk `loaded` run the code of its counterpart in `mutant`.
+///
+/// False if the two differ in shape, after which the state must be dropped. The caller sees to it that no function of
+/// `loaded` is on a stack.
+pub(crate) fn swap(loaded: Function, mutant: Function) -> bool {
+    if !SUPPORTED || [&loaded, &mutant].iter().any(|chunk| chunk.info().what != "main") {
+        return false;
+    }
+    let proto = |chunk: Function| {
+        let closure = chunk.to_pointer().cast::<Closure>();
+        // The two will share arrays, so neither may ever be collected.
+        std::mem::forget(chunk);
+        // SAFETY: a main chunk is a Lua closure.
+        unsafe { (*closure).proto }
+    };
+    // SAFETY: both are live prototypes.
+    unsafe { graft(proto(loaded), proto(mutant)) }
+}
+
+unsafe fn graft(old: *mut Proto, new: *const Proto) -> bool {
+    // SAFETY: counts bound their arrays. The collector reaches the shared constants through `new`, which stays alive.
+    unsafe {
+        let (was, is) = (old.read(), new.read());
+        let same_upvalue = |at| (*was.upvalues.add(at)).place == (*is.upvalues.add(at)).place;
+        let fits = (was.upvalue_count, was.child_count, was.defined) == (is.upvalue_count, is.child_count, is.defined)
+            && (0..was.upvalue_count as usize).all(same_upvalue)
+            && (0..was.child_count as usize).all(|at| graft(*was.children.add(at), *is.children.add(at)));
+        if fits {
+            let Proto { next, marked, children, upvalues, source, gray, .. } = was;
+            old.write(Proto { next, marked, children, upvalues, source, gray, ..is });
+        }
+        fits
+    }
+}

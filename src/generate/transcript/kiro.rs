@@ -1,0 +1,25 @@
+//! Kiro's `stream-json`, from its documentation alone. It names no tokens, cost or turns.
+
+use serde_json::Value;
+
+use super::{Reader, text};
+use crate::generate::Failure;
+
+pub(super) fn read(reader: &mut Reader, event: &Value) {
+    match text(&event["type"]) {
+        "runStarted" => reader.start(),
+        "runFinished" => reader.concluded = true,
+        "runError" => (reader.concluded, reader.failure) = (true, Some(Failure::of(&event.to_string()))),
+        "sessionUpdate" => {
+            // The documentation does not say how deep the update lies.
+            let mut places = [&event["data"]["update"], &event["update"], &event["data"], event].into_iter();
+            if let Some(call) =
+                places.find(|update| update["sessionUpdate"] == "tool_call" || update["type"] == "tool_call")
+            {
+                let name = ["kind", "name", "title"].iter().map(|key| &call[key]).find(|name| name.is_string());
+                reader.call(name.unwrap_or(&"tool".into()), &call["rawInput"]);
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,42 @@
+//! `pi --mode json`. It exits with 0 after a failed call, so its last assistant message decides.
+
+use serde_json::Value;
+
+use super::{Reader, list, text};
+use crate::generate::audit::add;
+use crate::generate::{Ending, Failure};
+
+pub(super) fn read(reader: &mut Reader, event: &Value) {
+    let message = &event["message"];
+    match (text(&event["type"]), text(&message["role"])) {
+        ("agent_start", _) => {
+            reader.start();
+            reader.concluded = false;
+            add(&mut reader.audit.compactions, Some(0));
+        }
+        ("agent_end", _) => reader.concluded = true,
+        ("compaction_start", _) => add(&mut reader.audit.compactions, Some(1)),
+        ("tool_execution_start", _) => reader.call(&event["toolName"], &event["args"]),
+        ("message_end", "system") if reader.offered.is_none() => {
+            let skills = text(&message["sections"]["skills"]);
+            reader.audit.skill_loaded = reader.skill.map(|skill| skills.contains(&format!("<name>{skill}</name>")));
+            reader.offered =
+                Some(list(&message["toolsAdded"]).iter().map(|tool| text(&tool["name"]).to_owned()).collect());
+        }
+        ("message_end", "assistant") => assistant(reader, message),
+        _ => {}
+    }
+}
+
+fn assistant(reader: &mut Reader, message: &Value) {
+    let (audit, usage, stop) = (&mut reader.audit, &message["usage"], text(&message["stopReason"]));
+    reader.failure = matches!(stop, "error" | "aborted").then(|| Failure::of(text(&message["errorMessage"])));
+    reader.reply = Some(list(&message["content"]).iter().map(|block| text(&block["text"])).collect());
+    reader.concluded = stop == "stop";
+    audit.ending = if stop == "length" { Ending::CutOff } else { Ending::Finished };
+    audit.models.extend(message["model"].as_str().map(str::to_owned));
+    add(&mut audit.turns, Some(u32::from(reader.failure.is_none())));
+    add(&mut audit.input_tokens, Reader::tokens(usage, &["input", "cacheRead", "cacheWrite"]));
+    add(&mut audit.output_tokens, Reader::tokens(usage, &["output"]));
+    add(&mut audit.cost_usd, usage["cost"]["total"].as_f64());
+}

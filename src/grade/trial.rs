@@ -1,0 +1,113 @@
+//! A green suite against changes to one file: what it covers, and its verdict on each change.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Coverage, Verdict};
+use crate::exec::{Budget, Executor, Patch, Reds, Target, Trace};
+use crate::mutate::{self, Mutant};
+use crate::source::{Function, Source};
+
+pub(super) struct Trial<'a> {
+    executor: &'a Executor<'a>,
+    source: &'a Source,
+    function: Option<&'a Function>,
+    target: Target,
+    budget: Budget,
+    /// The lines on which statements start.
+    statements: Vec<u32>,
+    /// Empty under the `command` harness.
+    traces: Vec<Trace>,
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(
+        executor: &'a Executor<'a>,
+        file: &Path,
+        source: &'a Source,
+        function: Option<&'a Function>,
+        budget: Budget,
+    ) -> Result<Self> {
+        let target = |bytes| Target { file: file.to_owned(), bytes };
+        let marked = mutate::marked(source);
+        let traces = executor.trace(&target(marked.bytes), function.map(|function| function.defined), budget)?;
+        let (target, statements) = (target(source.bytes().to_owned()), marked.lines);
+        Ok(Self { executor, source, function, target, budget, statements, traces })
+    }
+
+    /// Whether the tests load this very file, and not a copy.
+    pub(super) fn loads_the_file(&self) -> Result<bool> {
+        self.reaches(Trace::loaded, None)
+    }
+
+    pub(super) fn enters_the_function(&self) -> Result<bool> {
+        self.reaches(|trace| trace.entered, self.function)
+    }
+
+    /// A trace shows it; without one, a fault that must die is planted there.
+    fn reaches(&self, seen: impl Fn(&Trace) -> bool, function: Option<&Function>) -> Result<bool> {
+        if !self.traces.is_empty() {
+            return Ok(self.traces.iter().any(seen));
+        }
+        let fault = self.whole_file(mutate::must_die(self.source, function), None);
+        Ok(self.verdicts(&[fault], true, &|_| {})?.iter().any(|verdict| *verdict != Verdict::Survived))
+    }
+
+    /// A file of the same name that the tests loaded from elsewhere.
+    pub(super) fn namesake(&self) -> Option<&Path> {
+        self.traces.iter().find_map(|trace| trace.namesake.as_deref())
+    }
+
+    pub(super) fn coverage(&self) -> Option<Coverage> {
+        let lines = self.function.map_or(1..=u32::MAX, body);
+        let own: Vec<_> = self.statements.iter().filter(|line| lines.contains(line)).collect();
+        let hit = own.iter().filter(|&&&line| self.ran(line)).count() as u32;
+        (!self.traces.is_empty()).then_some(Coverage { hit, total: own.len() as u32 })
+    }
+
+    /// The twin, to be executed just as a mutant of the function's first statement would be.
+    pub(super) fn twin(&self, function: &Function) -> Patch {
+        let first = self.statements.iter().copied().find(|&line| body(function).contains(&line) && self.ran(line));
+        self.whole_file(mutate::twin(self.source, function), first)
+    }
+
+    pub(super) fn verdicts(
+        &self,
+        patches: &[Patch],
+        exhaustive: bool,
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<Verdict>> {
+        let shortcuts = if exhaustive { &[][..] } else { &self.traces };
+        let reds = self.executor.patched(&self.target, patches, shortcuts, self.budget, progress)?;
+        Ok(patches.iter().zip(reds).map(|(patch, reds)| self.verdict(patch, reds)).collect())
+    }
+
+    fn verdict(&self, patch: &Patch, reds: Reds) -> Verdict {
+        let always = reds.iter().all(Option::is_some);
+        match reds.into_iter().flatten().next() {
+            Some(red) if always => Verdict::Killed { cause: red.cause, test: red.test },
+            Some(_) => Verdict::Flaky,
+            None if !self.traces.is_empty() && patch.reach.is_some_and(|line| !self.ran(line)) => Verdict::NoCoverage,
+            None => Verdict::Survived,
+        }
+    }
+
+    fn ran(&self, line: u32) -> bool {
+        self.traces.iter().any(|trace| trace.ran(line))
+    }
+
+    fn whole_file(&self, replacement: Vec<u8>, reach: Option<u32>) -> Patch {
+        Patch { span: 0..self.target.bytes.len(), replacement, reach }
+    }
+}
+
+pub(super) fn patch(mutant: &Mutant) -> Patch {
+    Patch { span: mutant.span.start..mutant.span.end, replacement: mutant.replacement.clone(), reach: mutant.reach }
+}
+
+/// Without the first line, where there are more: the statement that declares the function starts there.
+fn body(function: &Function) -> RangeInclusive<u32> {
+    (function.lines.start() + 1).min(*function.lines.end())..=*function.lines.end()
+}

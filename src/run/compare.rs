@@ -1,0 +1,174 @@
+//! The difference between two runs, and what may be concluded from it.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail, ensure};
+
+use super::figures::Interval;
+use super::{Asked, Fault, Run, Status};
+use crate::benchset::Noise;
+use crate::stats::{self, ALPHA, Band, Estimate, Rate, Thresholds};
+
+pub(crate) struct Comparison<'a> {
+    pub base: &'a Run,
+    pub new: &'a Run,
+    pub thresholds: Thresholds,
+    /// New less base, over the questions that both have measured.
+    pub difference: Option<Estimate>,
+    pub paired: Option<Estimate>,
+    /// With Holm's correction for `rivals` comparisons.
+    pub p_value: Option<f64>,
+    pub rivals: usize,
+}
+
+/// Compares each of `news` with `base`.
+pub(crate) fn compare<'a>(base: &'a Run, news: &'a [Run], noise: Noise) -> Result<Vec<Comparison<'a>>> {
+    for run in news.iter().chain([base]) {
+        ensure!(
+            run.k() > 1,
+            "{} is a dry run: one attempt a question shows no noise. Run it with --k 3 or more",
+            run.name
+        );
+    }
+    let compare = |new: &'a Run| {
+        require_same_grading(base, new)?;
+        let pairs: Vec<_> =
+            base.questions.iter().filter_map(|question| base.sample(question).zip(new.sample(question))).collect();
+        let (difference, thresholds) =
+            (Estimate::difference(&pairs), Thresholds { likely: noise.likely, actionable: noise.actionable });
+        let p_value = difference.as_ref().and_then(Estimate::p_value);
+        Ok(Comparison {
+            base,
+            new,
+            thresholds,
+            difference,
+            paired: Estimate::paired(&pairs),
+            p_value,
+            rivals: news.len(),
+        })
+    };
+    let mut comparisons = news.iter().map(compare).collect::<Result<Vec<_>>>()?;
+    let adjusted =
+        stats::holm(&comparisons.iter().map(|comparison| comparison.p_value.unwrap_or(1.0)).collect::<Vec<_>>());
+    for (comparison, adjusted) in comparisons.iter_mut().zip(adjusted) {
+        comparison.p_value = comparison.p_value.and(Some(adjusted));
+    }
+    Ok(comparisons)
+}
+
+pub(crate) fn require_same_grading(base: &Run, new: &Run) -> Result<()> {
+    let refuse = |what: String| {
+        bail!(
+            "{} and {} were graded on different {what}. `evalsuite regrade` brings a run up to today's key and limits",
+            base.name,
+            new.name
+        )
+    };
+    let [old_ids, new_ids] =
+        [base, new].map(|run| run.questions.iter().map(|question| question.id.as_str()).collect::<BTreeSet<_>>());
+    if old_ids != new_ids {
+        return refuse(format!(
+            "questions: only one has {}",
+            Vec::from_iter(old_ids.symmetric_difference(&new_ids).copied()).join(", ")
+        ));
+    }
+    let manifests = base.manifest.as_ref().zip(new.manifest.as_ref());
+    let differs = |old: &&Asked| match new.question(&old.id).filter(|_| manifests.is_some()) {
+        Some(own) => old.fingerprint != own.fingerprint || ids(old) != ids(own),
+        None => {
+            let [before, after] =
+                [base, new].map(|run| run.attempts_at(old).map(|attempt| attempt.mutants).find(|&count| count > 0));
+            before.zip(after).is_some_and(|(before, after)| before != after)
+        }
+    };
+    let changed: Vec<_> = base.questions.iter().filter(differs).map(|question| question.id.as_str()).collect();
+    if !changed.is_empty() {
+        return refuse(format!("mutants, in {}", changed.join(", ")));
+    }
+    match manifests.map(|(old, new)| old.changes_of_grading(new)).filter(|changes| !changes.is_empty()) {
+        Some(changes) => refuse(changes.join(", ")),
+        None => Ok(()),
+    }
+}
+
+fn ids(question: &Asked) -> BTreeSet<&str> {
+    question.mutants.iter().map(|fault| fault.id.0.as_str()).collect()
+}
+
+impl<'a> Comparison<'a> {
+    pub(crate) fn interval(&self) -> Interval {
+        Interval::of(self.difference.as_ref())
+    }
+
+    pub(crate) fn paired_interval(&self) -> Interval {
+        Interval::of(self.paired.as_ref())
+    }
+
+    pub(crate) fn band(&self) -> Option<Band> {
+        self.difference.as_ref().map(|difference| self.thresholds.band(difference.mean))
+    }
+
+    /// Whether the interval excludes zero, after the correction.
+    pub(crate) fn is_certain(&self) -> bool {
+        self.p_value.is_some_and(|p| p < ALPHA)
+    }
+
+    pub(crate) fn incomplete(&self) -> Option<&'a Run> {
+        [self.new, self.base].into_iter().find(|run| run.status() == Status::Incomplete)
+    }
+
+    /// The `--k` at which the difference seen would be detected, or one that is no noise if it is smaller.
+    pub(crate) fn k_to_settle(&self) -> Option<usize> {
+        let difference = self.difference.as_ref().filter(|_| !self.is_certain())?;
+        difference.k_to_detect(difference.mean.abs().max(self.thresholds.likely / 100.0), ALPHA / self.rivals as f64)
+    }
+
+    /// `None` without both manifests.
+    pub(crate) fn changes(&self) -> Option<Vec<String>> {
+        Some(self.base.manifest.as_ref()?.changes_of_subject(self.new.manifest.as_ref()?))
+    }
+
+    /// The mutants that all attempts of one run kill and none of the other; true where the new run is the one that kills.
+    pub(crate) fn flips(&self) -> Vec<(&'a Asked, &'a Fault, bool)> {
+        let faults =
+            self.new.questions.iter().flat_map(|question| question.mutants.iter().map(move |fault| (question, fault)));
+        let flip = |(question, fault)| match [self.base, self.new].map(|run| run.kill_share(question, fault)) {
+            [Some(Rate(old)), Some(Rate(new))] if (new - old).abs() == 1.0 => Some((question, fault, new > old)),
+            _ => None,
+        };
+        faults.filter(|_| self.base.manifest.is_some()).filter_map(flip).collect()
+    }
+
+    /// The one plain sentence.
+    pub(crate) fn conclusion(&self) -> String {
+        let (Some(difference), Some(band), None) = (&self.difference, self.band(), self.incomplete()) else {
+            let run = self.incomplete().unwrap_or(self.new);
+            let (done, all) = run.progress();
+            return format!(
+                "No conclusion: {} is incomplete, with {done} of {all} attempts measured; finish it with `run --resume`.",
+                run.name
+            );
+        };
+        let (new, base) = (&self.new.name, &self.base.name);
+        let (word, change) = if difference.mean < 0.0 { ("worse", "drop") } else { ("better", "gain") };
+        let k =
+            self.k_to_settle().map_or("no --k that anyone would run".to_owned(), |k| format!("--k {k} on both sides"));
+        match (band, self.is_certain()) {
+            (Band::Actionable, true) => format!("{new} is {word} than {base}, by enough to act on."),
+            (Band::Likely, true) => {
+                format!("{new} is likely {word} than {base}, though by too little to act on alone.")
+            }
+            (Band::Noise, true) => format!("{new} scores {word} than {base}, but by too little to matter."),
+            (Band::Noise, false) if difference.spread() == stats::Spread::NoneSeen => {
+                format!("{new} scores the same as {base}, with no spread seen in either.")
+            }
+            (Band::Noise, false) => format!(
+                "No change is shown between {base} and {new}; {k} would detect one of {} points.",
+                self.thresholds.likely
+            ),
+            (_, false) => {
+                format!("Nothing can be concluded, as this {change} cannot be told from noise; {k} would settle it.")
+            }
+        }
+    }
+}

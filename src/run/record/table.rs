@@ -1,0 +1,101 @@
+//! `attempts.csv`.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{Asked, Attempt, Run};
+use crate::document::row;
+use crate::grade::Outcome;
+use crate::text::{self, Row, Table};
+
+pub(super) const NAME: &str = "attempts.csv";
+const CONTRACT: [&str; 5] = ["question", "attempt", "outcome", "killed", "mutants"];
+const FURTHER: [&str; 9] =
+    ["flaky", "lines_hit", "lines", "seconds", "cost_usd", "test_runs", "turns", "input_tokens", "output_tokens"];
+
+/// What is unknown is an empty cell.
+pub(super) fn write(run: &Run) -> Result<Vec<u8>> {
+    fn cell(value: Option<impl ToString>) -> String {
+        value.map_or(String::new(), |value| value.to_string())
+    }
+    let mut rows = csv::Writer::from_writer(Vec::new());
+    rows.write_record(CONTRACT.iter().chain(&FURTHER))?;
+    for Attempt { question, attempt, outcome, killed, mutants, flaky, coverage, audit, .. } in &run.attempts {
+        rows.write_record(row![
+            text::cell(question),
+            attempt,
+            outcome,
+            killed,
+            mutants,
+            flaky,
+            cell(coverage.map(|lines| lines.hit)),
+            cell(coverage.map(|lines| lines.total)),
+            cell(audit.seconds.map(|seconds| format!("{seconds:.1}"))),
+            cell(audit.cost_usd),
+            cell(audit.test_runs),
+            cell(audit.turns),
+            cell(audit.input_tokens),
+            cell(audit.output_tokens),
+        ])?;
+    }
+    Ok(rows.into_inner()?)
+}
+
+/// Reads the contract's five columns.
+pub(super) fn read(path: &Path) -> Result<Run> {
+    let (table, mut run, mut seen) = (Table::read(path, &CONTRACT)?, Run::default(), HashSet::new());
+    ensure!(!table.rows.is_empty(), "{} has no attempts", path.display());
+    for row in &table.rows {
+        let mut add = || {
+            let attempt = parse(&table, row)?;
+            let (id, number) = (&attempt.question, attempt.attempt);
+            ensure!(seen.insert((id.clone(), number)), "attempt {number} of `{id}` is there twice; remove one");
+            if run.question(id).is_none() {
+                run.questions.push(Asked { id: id.clone(), ..Asked::default() });
+            }
+            let other =
+                run.attempts.iter().find(|other| other.question == *id && other.mutants.min(attempt.mutants) > 0);
+            ensure!(
+                other.is_none_or(|other| other.mutants == attempt.mutants),
+                "`{id}` has another number of mutants in an earlier row"
+            );
+            run.attempts.push(attempt);
+            Ok(())
+        };
+        add().with_context(|| format!("{}: row {}", path.display(), row.number))?;
+    }
+    Ok(run)
+}
+
+fn parse(table: &Table, row: &Row) -> Result<Attempt> {
+    let word = table.get(row, "outcome");
+    let outcome: Outcome =
+        text::variant(&word.to_lowercase()).map_err(|why| anyhow!("`{word}` is no outcome: {why}"))?;
+    let number = |column| match table.get(row, column) {
+        "" if outcome != Outcome::Scored && column != "attempt" => Ok(0),
+        cell => cell
+            .trim_end_matches(".0")
+            .parse::<u32>()
+            .map_err(|_| anyhow!("`{column}` is `{cell}`; give a whole number")),
+    };
+    let (question, killed, mutants) =
+        (table.get(row, "question").to_owned(), number("killed")? as usize, number("mutants")? as usize);
+    ensure!(!question.is_empty(), "`question` is empty");
+    ensure!(killed <= mutants, "`killed` is over `mutants`");
+    ensure!(mutants > 0 || outcome != Outcome::Scored, "a scored attempt needs `mutants` above 0");
+    let (kills, flaky, coverage, answered, audit) = Default::default();
+    Ok(Attempt {
+        question,
+        attempt: number("attempt")?,
+        outcome,
+        killed,
+        mutants,
+        kills,
+        flaky,
+        coverage,
+        answered,
+        audit,
+    })
+}
