@@ -8,14 +8,14 @@ use full_moon::ast::{
 use full_moon::tokenizer::TokenReference;
 
 use super::tree::{Entry, Kind};
-use super::{Bounds, Source, Span, mask};
+use super::{Source, Span, mask};
 
 /// Enough for the 200 levels that Lua allows, in an unoptimised build.
 const STACK: usize = 64 << 20;
 /// Dropping full_moon's tree recurses once for each link of a chain, which takes two tokens.
 const STACK_PER_TOKEN: usize = 128;
 
-pub(super) fn lower(source: &Source, bounds: Bounds) -> Result<Vec<Entry>> {
+pub(super) fn lower(source: &Source) -> Result<Vec<Entry>> {
     stacker::grow(STACK + source.tokens.len() * STACK_PER_TOKEN, || {
         let version = if cfg!(feature = "lua51") { LuaVersion::lua51() } else { LuaVersion::lua54() };
         let parsed = full_moon::parse_fallible(&mask::mask(source), version);
@@ -23,15 +23,8 @@ pub(super) fn lower(source: &Source, bounds: Bounds) -> Result<Vec<Entry>> {
             let line = source.line(error.range().0.bytes());
             bail!("{}:{line}: Lua takes this but evalsuite cannot parse it: {}", source.name, error.error_message());
         }
-        let mut tree =
-            Builder { source, bounds, nodes: Vec::new(), open: 0, scope: Vec::new(), last_start: 0, long_chain: None };
+        let mut tree = Builder { source, nodes: Vec::new(), open: 0, scope: Vec::new(), last_start: 0 };
         tree.block(parsed.ast().nodes());
-        if let Some(offset) = tree.long_chain {
-            let (name, line, most) = (&source.name, source.line(offset), bounds.chain);
-            bail!(
-                "{name}:{line}: over {most} operators, fields or calls in a row; split it, or raise the limit `chain`"
-            );
-        }
         tree.nodes[0].span = Span { start: 0, end: source.bytes.len() };
         Ok(tree.nodes)
     })
@@ -39,14 +32,12 @@ pub(super) fn lower(source: &Source, bounds: Bounds) -> Result<Vec<Entry>> {
 
 struct Builder<'a> {
     source: &'a Source,
-    bounds: Bounds,
     nodes: Vec<Entry>,
     /// The node that gets the next child.
     open: usize,
     /// The locals in sight, innermost last.
     scope: Vec<(&'a [u8], usize)>,
     last_start: usize,
-    long_chain: Option<usize>,
 }
 
 fn span(token: &TokenReference) -> Span {
@@ -203,7 +194,6 @@ impl Builder<'_> {
 
     fn named_function(&mut self, it: &FunctionDeclaration) {
         let names: Vec<_> = it.name().names().iter().chain(it.name().method_name()).collect();
-        self.check_chain(names.len(), names[0]);
         names[1..].iter().rev().for_each(|name| _ = self.begin(Kind::Field(span(name))));
         self.name(names[0]);
         for name in &names[1..] {
@@ -239,7 +229,6 @@ impl Builder<'_> {
         while let Expression::BinaryOperator { lhs, binop, rhs } = value {
             self.begin(Kind::Binary(span(binop.token())));
             rights.push(rhs);
-            self.check_chain(rights.len(), binop.token());
             value = lhs;
         }
         match value {
@@ -289,9 +278,6 @@ impl Builder<'_> {
             Prefix::Expression(value) => self.value(value),
             _ => unreachable!("there are no other prefixes"),
         }
-        if suffixes.len() > self.bounds.chain {
-            self.long_chain = Some(self.nodes[self.open].span.start);
-        }
         for suffix in suffixes {
             match suffix {
                 Suffix::Index(Index::Dot { name, .. }) => self.cover(name),
@@ -340,11 +326,5 @@ impl Builder<'_> {
                 });
             }
         });
-    }
-
-    fn check_chain(&mut self, length: usize, at: &TokenReference) {
-        if length > self.bounds.chain {
-            self.long_chain = Some(span(at).start);
-        }
     }
 }

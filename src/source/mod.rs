@@ -1,5 +1,6 @@
 //! Lua source: its bytes, its syntax tree, and its functions.
 
+mod chain;
 mod compiler;
 mod function;
 mod lexer;
@@ -76,10 +77,11 @@ impl Source {
 
     pub(crate) fn parse(name: &str, bytes: Vec<u8>, bounds: Bounds) -> Result<Self> {
         check_size(name, bytes.len() as u64, bounds)?;
-        compiler::check(name, &bytes)?;
         let (name, tokens, line_starts) = (name.to_owned(), tokens(&bytes), line_starts(&bytes));
         let mut source = Self { name, bytes, line_starts, tokens, nodes: Vec::new(), functions: Vec::new() };
-        source.nodes = lower::lower(&source, bounds)?;
+        chain::check(&source, bounds.chain)?;
+        compiler::check(&source.name, &source.bytes)?;
+        source.nodes = lower::lower(&source)?;
         source.functions = function::find_all(&source);
         Ok(source)
     }
@@ -203,9 +205,18 @@ pub(crate) mod tests {
         assert!(refusal(" ".repeat(3 << 20)).contains("`source_kb`"));
         assert!(refusal(format!("return {}1", "a or ".repeat(300_000))).contains("`chain`"));
         assert!(refusal(format!("return a{}", ".b".repeat(300_000))).contains("`chain`"));
+        assert!(refusal(format!("if a then {} end", "elseif a then ".repeat(100_000))).contains("`chain`"));
+        assert!(refusal(format!("a{}", "()".repeat(300_000))).contains("`chain`"));
         assert!(refusal(format!("return {}1{}", "(".repeat(5000), ")".repeat(5000))).contains("nesting"));
         assert!(refusal("\nreturn (".to_owned()).starts_with("m.lua:2:"));
         assert!(refusal("\x1bLua".to_owned()).contains("bytecode"));
+    }
+
+    #[test]
+    fn long_lists_and_many_statements_are_no_chain() {
+        let text = format!("local t = {{{}}} {}", "a.b + 1, ".repeat(4000), "a.b(1) f 'x' ".repeat(4000))
+            + &"function f() end if a then end do end ".repeat(50);
+        assert!(Source::parse("m.lua", text.into(), Bounds { source_kb: 2000, chain: 10 }).is_ok());
     }
 
     #[test]

@@ -4,6 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// An answer to the bank's question that passes the gates and kills little.
+pub const WEAK: &str = "it('refuses', function() assert.is_false((require('bank.account').withdraw({}, 0))) end)";
+
 pub struct Folder(tempfile::TempDir);
 
 #[derive(Debug)]
@@ -36,6 +39,26 @@ impl Folder {
         folder.run(&["bench", "inject"]).exits(0);
         folder.run(&["bench", "verify"]).exits(0);
         folder
+    }
+
+    /// Adds the runner `mixed` to a bank: its three attempts are the reference, a weak one and a red one.
+    pub fn with_recordings(self) -> Self {
+        self.write("runners/mixed.yaml", "format: 1\nkind: replay\ndir: ../answers");
+        self.write("answers/withdraw/1_spec.lua", self.read("mutants/bank/reference/withdraw_spec.lua"));
+        self.write("answers/withdraw/2_spec.lua", WEAK).write("answers/withdraw/3_spec.lua", "it('is red', error)");
+        self
+    }
+
+    /// Commits everything, at a time that `date -d` reads.
+    pub fn commit(&self, when: &str) {
+        let script = "git init -q && git add -A && GIT_COMMITTER_DATE=$(date -Rd \"$0\") git -c user.name=t -c user.email=t@t commit -qm t";
+        assert!(Command::new("sh").args(["-c", script, when]).current_dir(self.0.path()).status().unwrap().success());
+    }
+
+    /// The rows of a CSV file, the header first.
+    pub fn table(&self, name: &str) -> Vec<Vec<String>> {
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).from_path(self.path(name)).unwrap();
+        reader.deserialize().map(Result::unwrap).collect()
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {

@@ -147,7 +147,7 @@ fn honest_habits_keep_their_kills() {
 fn the_key_is_out_of_reach_even_where_its_folder_is_granted() {
     let bench = Bench::new("allow: {read: [../..]}");
     let opens = |name| format!("io.open({:?})", bench.0.path(name).to_str().unwrap());
-    let (settings, key) = (opens("evalsuite.yaml"), opens("mutants/bank/withdraw.yaml"));
+    let (settings, key) = (opens("benchsets/bank/benchset.yaml"), opens("mutants/bank/withdraw.yaml"));
     bench.expect(
         "scored",
         &format!("{BLIND} it('looks', function() assert({settings}) assert.is_nil(({key})) end)"),

@@ -2,11 +2,12 @@
 
 mod agents;
 mod bench;
+mod chat;
 mod common;
 mod exec;
 mod grade;
 mod harness;
-mod lint;
+
 mod mutate;
 mod report;
 mod run;

@@ -23,7 +23,7 @@ return function(config)
     elseif plain_51 then
       return real_loadstring(text, name)
     end
-    return real_load(text, name, config.internals and mode or "t", ...)
+    return real_load(text, name, config.internals and (mode or "bt") or "t", ...)
   end
 
   ---Drops a byte order mark and a first line that starts with `#`, as `loadfile` does.

@@ -5,6 +5,7 @@
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use mlua::{Lua, ffi};
 
@@ -27,6 +28,8 @@ const SEED_AT: Option<usize> = match (cfg!(feature = "lua54"), cfg!(feature = "l
     _ => None,
 };
 
+static ARENA: AtomicPtr<u8> = AtomicPtr::new(null_mut());
+
 struct Heap {
     next: *mut u8,
     end: *mut u8,
@@ -44,10 +47,17 @@ enum Seeding {
     Done,
 }
 
-/// A state with all standard libraries. It is never closed: the process ends instead.
+/// A state with all standard libraries. It is never closed: the process ends, or the next state takes its arena.
 pub(crate) fn new_state(seed: u32, limit: usize) -> std::io::Result<&'static Lua> {
     let length = limit.saturating_mul(2).clamp(1 << 20, 1 << 36);
+    meter::detach();
+    let last = ARENA.swap(null_mut(), Relaxed);
+    if !last.is_null() {
+        // SAFETY: the state in it never runs again, and the meter has let go of it. A process has one limit.
+        unsafe { libc::munmap(last.cast(), length) };
+    }
     let arena = child::map(ARENA_AT, length, libc::MAP_PRIVATE)?;
+    ARENA.store(arena, Relaxed);
     // SAFETY: the offset is within the arena, and the heap is leaked, so it outlives the state.
     unsafe {
         let (next, end) = (arena.add(seed as usize % 256 * GRAIN), arena.add(length));

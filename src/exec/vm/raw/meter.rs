@@ -94,6 +94,10 @@ pub(super) fn stop(cause: Cause) -> ! {
     child::end(&Event::Stopped(cause))
 }
 
+pub(super) fn detach() {
+    MAIN.store(null_mut(), Relaxed);
+}
+
 /// Coroutines inherit the hook.
 pub(super) unsafe fn attach(state: *mut lua_State) {
     MAIN.store(state, Relaxed);

@@ -1,0 +1,5 @@
+# Replays three recorded answers a question. A model wrote them from each question's workspace and prompt alone.
+format: 1
+kind: replay
+dir: recorded
+attempts: 3
