@@ -8,3 +8,4 @@ env: [CODEBUDDY_API_KEY, CODEBUDDY_BASE_URL]
 skill_dir: "{workspace}/.codebuddy/skills"
 max_turns: 100
 timeout_s: 3600
+backoff_s: 30

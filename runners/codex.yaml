@@ -17,3 +17,4 @@ files:
 skill_dir: "{home}/.agents/skills"
 max_turns: 100
 timeout_s: 3600
+backoff_s: 30

@@ -9,3 +9,4 @@ env: [KIRO_API_KEY]
 skill_dir: "{workspace}/.kiro/skills"
 max_turns: 100
 timeout_s: 3600
+backoff_s: 30

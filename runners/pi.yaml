@@ -10,5 +10,7 @@ version_command: [pi, --version]
 env: [ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY, DEEPSEEK_API_KEY, OPENROUTER_API_KEY]
 skill_dir: "{home}/skills"
 skill_args: [--skill, "{skill}"]
+tools: [read, bash, edit, write]
 max_turns: 100
 timeout_s: 3600
+backoff_s: 30
