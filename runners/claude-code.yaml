@@ -15,7 +15,7 @@ set_env:
 # In the new home, so that `--setting-sources user` can leave out whatever lies in or above the workspace.
 skill_dir: "{home}/.claude/skills"
 tools: [Bash, Read, Write, Edit, Glob, Grep, Skill]
-# For a cost limit on each launch, add `--max-budget-usd, "N"` to the command.
+cost_args: [--max-budget-usd, "{max_cost_usd}"]
 max_turns: 100
 timeout_s: 3600
 backoff_s: 30

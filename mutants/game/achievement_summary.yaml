@@ -135,3 +135,27 @@ mutants:
     action: replace
     count: 1
     text: or
+- id: m-b195431996
+  operator: custom
+  line: 27
+  diff: |
+    - if reached > claimed then
+    + if reached ~= claimed then
+  edits:
+  - token: 162
+    action: replace
+    count: 3
+    text: reached ~= claimed
+- id: m-a96cba1dae
+  operator: custom
+  line: 35
+  diff: |
+    - local percent = math.floor((value - base) * 100 / (row.tiers[reached + 1].goal - base))
+    - if not result.closest or percent > result.closest.percent then
+    -   result.closest = { id = row.id, percent = percent }
+    + local percent = (value - base) * 100 / (row.tiers[reached + 1].goal - base) if not result.closest or percent > result.closest.percent then result.closest = { id...
+  edits:
+  - token: 224
+    action: replace
+    count: 59
+    text: local percent = (value - base) * 100 / (row.tiers[reached + 1].goal - base) if not result.closest or percent > result.closest.percent then result.closest = { id = row.id, percent = math.floor(percent) }

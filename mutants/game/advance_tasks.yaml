@@ -145,3 +145,29 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-7cf8048e3b
+  operator: custom
+  line: 49
+  diff: |
+    - elseif row.trigger == trigger and (not row.subject or row.subject == subject) then
+    + elseif row.trigger == trigger and (not row.subject or not subject or row.subject == subject) then
+  edits:
+  - token: 122
+    action: replace
+    count: 5
+    text: not row.subject or not subject or
+- id: m-c3273d23a2
+  operator: custom
+  line: 53
+  diff: |
+    -   changed[#changed + 1] = task.id
+    - end
+    - if value >= row.goal then
+    -   task.state = "done"
+    -   task.deadline = nil
+    +   task.deadline = nil changed[#changed + 1] = task.id end if value >= row.goal then task.state = "done"
+  edits:
+  - token: 171
+    action: replace
+    count: 29
+    text: task.deadline = nil changed[#changed + 1] = task.id end if value >= row.goal then task.state = "done"

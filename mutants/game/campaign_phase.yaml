@@ -144,3 +144,25 @@ mutants:
     action: replace
     count: 1
     text: '>='
+- id: m-e0ca5a2d57
+  operator: custom
+  line: 17
+  diff: |
+    - local start = row.start_at or calendar.start_of(calendar.day_of(realm.opened_at) + row.realm_day - 1)
+    + local start = row.start_at or calendar.start_of(math.floor((realm.opened_at + const.realm_utc_offset) / DAY) + row.realm_day - 1)
+  edits:
+  - token: 34
+    action: replace
+    count: 8
+    text: math.floor((realm.opened_at + const.realm_utc_offset) / DAY)
+- id: m-a2fd50f19a
+  operator: custom
+  line: 25
+  diff: |
+    - local passed = math.floor((now - start) / period)
+    + local passed = math.floor((calendar.day_of(now) - calendar.day_of(start)) / row.every_days)
+  edits:
+  - token: 87
+    action: replace
+    count: 7
+    text: (calendar.day_of(now) - calendar.day_of(start)) / row.every_days

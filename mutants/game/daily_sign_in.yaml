@@ -141,3 +141,25 @@ mutants:
     action: replace
     count: 1
     text: '-'
+- id: m-216f469b7c
+  operator: custom
+  line: 29
+  diff: |
+    - if offset ~= record.offset and now - record.at < 20 * HOUR then
+    + if offset ~= const.realm_utc_offset and now - record.at < 20 * HOUR then
+  edits:
+  - token: 72
+    action: replace
+    count: 5
+    text: offset ~= const.realm_utc_offset
+- id: m-7cf6baae55
+  operator: custom
+  line: 42
+  diff: |
+    - count = count * 2
+    + row.count = row.count * 2 count = row.count
+  edits:
+  - token: 184
+    action: replace
+    count: 5
+    text: row.count = row.count * 2 count = row.count

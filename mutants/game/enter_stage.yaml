@@ -141,3 +141,28 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-1cb4889400
+  operator: custom
+  line: 56
+  diff: |
+    - if player.stamina < row.stamina then
+    -   return nil, E.NO_STAMINA
+    - end
+    - record.day = today
+    + record.day = today if player.stamina < row.stamina then return nil, E.NO_STAMINA end
+  edits:
+  - token: 295
+    action: replace
+    count: 21
+    text: record.day = today if player.stamina < row.stamina then return nil, E.NO_STAMINA end
+- id: m-b60e3dbf71
+  operator: custom
+  line: 25
+  diff: |
+    - if schedule.phase(row.campaign, now) ~= "open" then
+    + player.battle = nil if schedule.phase(row.campaign, now) ~= "open" then
+  edits:
+  - token: 66
+    action: replace
+    count: 14
+    text: player.battle = nil if schedule.phase(row.campaign, now) ~= "open" then

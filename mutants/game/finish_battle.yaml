@@ -141,3 +141,32 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-caa1f19763
+  operator: custom
+  line: 39
+  diff: |
+    - if (verdict.fallen or 0) == 0 then
+    + if not verdict.fallen then
+  edits:
+  - token: 156
+    action: replace
+    count: 9
+    text: not verdict.fallen
+- id: m-45dea3a2c9
+  operator: custom
+  line: 45
+  diff: |
+    - if record.stars == 0 then
+    -   gems = gems + (row.first_gems or 0)
+    - elseif player.level - (row.min_level or 1) > 20 then
+    -   -- Farming stages far below one's level pays half.
+    -   gold = math.floor(gold / 2)
+    - end
+    - record.stars = math.max(record.stars, stars)
+    - player.gold = math.min(player.gold + gold, const.gold_cap)
+    + players.add_exp(player, row.exp) if record.stars == 0 then gems = gems + (row.first_gems or 0) elseif player.level - (row.min_level or 1) > 20 then gold = math....
+  edits:
+  - token: 208
+    action: replace
+    count: 95
+    text: players.add_exp(player, row.exp) if record.stars == 0 then gems = gems + (row.first_gems or 0) elseif player.level - (row.min_level or 1) > 20 then gold = math.floor(gold / 2) end record.stars = math.max(record.stars, stars) player.gold = math.min(player.gold + gold, const.gold_cap) player.gems = player.gems + gems

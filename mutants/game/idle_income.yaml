@@ -145,3 +145,32 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-5cc61cf99c
+  operator: custom
+  line: 30
+  diff: |
+    - gold = gold + math.floor(rate.gold * math.max(0, math.min(covered, minutes)) / 240)
+    + gold = gold + math.floor(rate.gold * math.max(0, math.min(covered, math.floor(away / 60))) / 240)
+  edits:
+  - token: 150
+    action: replace
+    count: 8
+    text: math.min(covered, math.floor(away / 60))
+- id: m-75f29905be
+  operator: custom
+  line: 28
+  diff: |
+    - if player.pass_until then
+    -   local covered = math.floor((player.pass_until - player.logout_at) / 60)
+    -   gold = gold + math.floor(rate.gold * math.max(0, math.min(covered, minutes)) / 240)
+    - end
+    - local overflow = player.gold + gold - const.gold_cap
+    - if overflow > 0 then
+    -   gold = gold - overflow
+    -   mail.send(player.id, "idle_overflow", { { id = "gold", count = overflow } })
+    + local overflow = player.gold + gold - const.gold_cap if overflow > 0 then gold = gold - overflow mail.send(player.id, "idle_overflow", { { id = "gold", count = ...
+  edits:
+  - token: 108
+    action: replace
+    count: 100
+    text: local overflow = player.gold + gold - const.gold_cap if overflow > 0 then gold = gold - overflow mail.send(player.id, "idle_overflow", { { id = "gold", count = overflow } }) end if player.pass_until then local covered = math.floor((player.pass_until - player.logout_at) / 60) gold = gold + math.floor(rate.gold * math.max(0, math.min(covered, minutes)) / 240) end

@@ -141,3 +141,32 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-5f1cbf314f
+  operator: custom
+  line: 35
+  diff: |
+    - value = math.max(value, row.tiers[1].goal)
+    + value = value > 0 and value or row.tiers[1].goal
+  edits:
+  - token: 136
+    action: replace
+    count: 15
+    text: value > 0 and value or row.tiers[1].goal
+- id: m-da64c42ca2
+  operator: custom
+  line: 28
+  diff: |
+    - local gems = math.floor((tonumber(old.shop_points) or 0) / 10)
+    - local unlocked = 0
+    - for _, row in ipairs(config.rows("achievement")) do
+    -   local value = math.floor((tonumber(counters[row.legacy_stat]) or 0) / (row.legacy_unit or 1))
+    -   if row.legacy_bit and has_bit(mask, row.legacy_bit) then
+    -     unlocked = unlocked + 1
+    -     value = math.max(value, row.tiers[1].goal)
+    -     local taken = has_bit(got, row.legacy_bit)
+    + local gems = math.min(math.floor((tonumber(old.shop_points) or 0) / 10), 500) local unlocked = 0 for _, row in ipairs(config.rows("achievement")) do local value...
+  edits:
+  - token: 47
+    action: replace
+    count: 227
+    text: local gems = math.min(math.floor((tonumber(old.shop_points) or 0) / 10), 500) local unlocked = 0 for _, row in ipairs(config.rows("achievement")) do local value = math.floor((tonumber(counters[row.legacy_stat]) or 0) / (row.legacy_unit or 1)) if row.legacy_bit and has_bit(mask, row.legacy_bit) then unlocked = unlocked + 1 value = math.max(value, row.tiers[1].goal) local taken = has_bit(got, row.legacy_bit) if row.retired and not taken then gems = gems + row.tiers[1].points * 3 taken = true end if taken then player.achievements[row.id] = player.achievements[row.id] or 1 end end if value > (player.stats[row.stat] or 0) then player.stats[row.stat] = value end end if gems > 0 then mail.send(player.id, "achievement_refund", { { id = "gems", count = gems } })

@@ -145,3 +145,25 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-8c9ae2a85c
+  operator: custom
+  line: 40
+  diff: |
+    - has_story = has_story or row.id < 200
+    + has_story = has_story or id < 200
+  edits:
+  - token: 191
+    action: replace
+    count: 5
+    text: id < 200
+- id: m-6f6823cf4f
+  operator: custom
+  line: 34
+  diff: |
+    - elseif old.done == 1 then
+    + elseif old.done == 1 and task.progress >= row.goal then
+  edits:
+  - token: 150
+    action: replace
+    count: 5
+    text: old.done == 1 and task.progress >= row.goal

@@ -141,3 +141,33 @@ mutants:
     action: replace
     count: 10
     text: do end
+- id: m-e2fce7e511
+  operator: custom
+  line: 37
+  diff: |
+    -   by_id[item.id] = { id = item.id, count = 0 }
+    -   items[#items + 1] = by_id[item.id]
+    - end
+    - by_id[item.id].count = by_id[item.id].count + item.count
+    +   by_id[item.id] = item items[#items + 1] = by_id[item.id] else by_id[item.id].count = by_id[item.id].count + item.count end
+  edits:
+  - token: 185
+    action: replace
+    count: 54
+    text: by_id[item.id] = item items[#items + 1] = by_id[item.id] else by_id[item.id].count = by_id[item.id].count + item.count end
+- id: m-b868e429e9
+  operator: custom
+  line: 46
+  diff: |
+    - if #opened == 0 then
+    -   return nil, E.NOTHING_TO_CLAIM
+    - end
+    - if not bag.has_room(player, items) then
+    -   return nil, E.BAG_FULL
+    - end
+    + if not bag.has_room(player, items) then return nil, E.BAG_FULL end if #opened == 0 then return nil, E.NOTHING_TO_CLAIM end
+  edits:
+  - token: 243
+    action: replace
+    count: 31
+    text: 'if not bag.has_room(player, items) then return nil, E.BAG_FULL end if #opened == 0 then return nil, E.NOTHING_TO_CLAIM end'

@@ -147,3 +147,30 @@ mutants:
     action: replace
     count: 1
     text: 'false'
+- id: m-8da878c626
+  operator: custom
+  line: 52
+  diff: |
+    - mail.send(entry.id, "season_reward", items, { season = season_id, rank = rank })
+    - ledger.paid[entry.id] = true
+    - ledger.gems = ledger.gems + gems
+    - db.set("payout", season_id, ledger)
+    + ledger.paid[entry.id] = true ledger.gems = ledger.gems + gems db.set("payout", season_id, ledger) mail.send(entry.id, "season_reward", items, { season = season_...
+  edits:
+  - token: 222
+    action: replace
+    count: 51
+    text: ledger.paid[entry.id] = true ledger.gems = ledger.gems + gems db.set("payout", season_id, ledger) mail.send(entry.id, "season_reward", items, { season = season_id, rank = rank })
+- id: m-040b0bd58c
+  operator: custom
+  line: 56
+  diff: |
+    -     sent = sent + 1
+    -   end
+    - end
+    +     sent = sent + 1 end end last_score = entry.score
+  edits:
+  - token: 273
+    action: replace
+    count: 7
+    text: sent = sent + 1 end end last_score = entry.score

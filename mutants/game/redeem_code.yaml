@@ -145,3 +145,34 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-c84a3cfa96
+  operator: custom
+  line: 48
+  diff: |
+    - state.misses = nil
+    - if batch.expires_at and now > batch.expires_at then
+    -   return nil, E.EXPIRED
+    - end
+    - if batch.min_level and player.level < batch.min_level then
+    -   return nil, E.LEVEL_TOO_LOW
+    - end
+    + if batch.expires_at and now > batch.expires_at then return nil, E.EXPIRED end if batch.min_level and player.level < batch.min_level then return nil, E.LEVEL_TOO...
+  edits:
+  - token: 161
+    action: replace
+    count: 43
+    text: if batch.expires_at and now > batch.expires_at then return nil, E.EXPIRED end if batch.min_level and player.level < batch.min_level then return nil, E.LEVEL_TOO_LOW end state.misses = nil
+- id: m-15fd60efd3
+  operator: custom
+  line: 61
+  diff: |
+    - if not rpc.call("code_centre", "consume", code, player.id) then
+    -   return nil, E.ALREADY_CLAIMED
+    - end
+    - used[batch.id] = times + 1
+    + used[batch.id] = times + 1 if not rpc.call("code_centre", "consume", code, player.id) then return nil, E.ALREADY_CLAIMED end
+  edits:
+  - token: 242
+    action: replace
+    count: 34
+    text: used[batch.id] = times + 1 if not rpc.call("code_centre", "consume", code, player.id) then return nil, E.ALREADY_CLAIMED end

@@ -145,3 +145,32 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-ad255111ea
+  operator: custom
+  line: 36
+  diff: |
+    - if total < self.threshold then
+    + if total ~= self.threshold then
+  edits:
+  - token: 143
+    action: replace
+    count: 5
+    text: total ~= self.threshold
+- id: m-e87b163203
+  operator: custom
+  line: 26
+  diff: |
+    - for _, report in ipairs(chat.reports or {}) do
+    -   if now - report.at < self.window then
+    -     if report.by == reporter.id then
+    -       return nil, E.TOO_FAST
+    -     end
+    -     recent[#recent + 1] = report
+    -     total = total + report.weight
+    -   end
+    + local repeated = false for _, report in ipairs(chat.reports or {}) do if now - report.at < self.window then repeated = repeated or report.by == reporter.id rece...
+  edits:
+  - token: 74
+    action: replace
+    count: 60
+    text: local repeated = false for _, report in ipairs(chat.reports or {}) do if now - report.at < self.window then repeated = repeated or report.by == reporter.id recent[#recent + 1] = report total = total + report.weight end end if repeated and total < self.threshold then return nil, E.TOO_FAST end

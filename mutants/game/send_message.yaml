@@ -141,3 +141,32 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-cbc71cac61
+  operator: custom
+  line: 41
+  diff: |
+    - if last and now - last.at < channel.cooldown * (text == last.text and 4 or 1) then
+    + if last and now - last.at < channel.cooldown * (request.text == last.text and 4 or 1) then
+  edits:
+  - token: 153
+    action: replace
+    count: 5
+    text: request.text == last.text
+- id: m-3c219e2323
+  operator: custom
+  line: 41
+  diff: |
+    - if last and now - last.at < channel.cooldown * (text == last.text and 4 or 1) then
+    -   return nil, E.TOO_FAST
+    - end
+    - local room = channel.id
+    - if channel.id == "guild" then
+    -   if not player.guild_id then
+    -     return nil, E.NO_GUILD
+    -   end
+    + local sent_today = last and calendar.day_of(last.at) == calendar.day_of(now) and last.count or 0 if channel.free_per_day and sent_today >= channel.free_per_day ...
+  edits:
+  - token: 139
+    action: replace
+    count: 182
+    text: local sent_today = last and calendar.day_of(last.at) == calendar.day_of(now) and last.count or 0 if channel.free_per_day and sent_today >= channel.free_per_day and not bag.take(player, "horn", 1) then return nil, E.LIMIT_REACHED end if last and now - last.at < channel.cooldown * (text == last.text and 4 or 1) then return nil, E.TOO_FAST end local room = channel.id if channel.id == "guild" then if not player.guild_id then return nil, E.NO_GUILD end room = "guild:" .. player.guild_id elseif channel.id == "whisper" then local target = players.find(request.to) if not target then return nil, E.OFFLINE end if (target.chat.blocked or {})[player.id] then return nil, E.BLOCKED end room = "player:" .. target.id end

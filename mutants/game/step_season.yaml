@@ -152,3 +152,25 @@ mutants:
     action: insert-after
     count: 0
     text: ' end'
+- id: m-d7f8e7192d
+  operator: custom
+  line: 36
+  diff: |
+    - local today = calendar.day_of(now)
+    + local today = calendar.day_of(season.due_at)
+  edits:
+  - token: 129
+    action: replace
+    count: 9
+    text: local today = calendar.day_of(season.due_at)
+- id: m-3bc4b635b7
+  operator: custom
+  line: 38
+  diff: |
+    - season.failures = nil
+    + season.failures = nil board.frozen = false
+  edits:
+  - token: 143
+    action: replace
+    count: 5
+    text: season.failures = nil board.frozen = false

@@ -143,3 +143,32 @@ mutants:
     action: replace
     count: 1
     text: '-'
+- id: m-7e80866ac2
+  operator: custom
+  line: 42
+  diff: |
+    - local capacity = self.capacity or 100
+    - if rank > capacity then
+    -   return nil
+    - end
+    - local change = { gained = from - rank, overtaken = {} }
+    - for i = from - 1, rank, -1 do
+    -   entries[i + 1] = entries[i]
+    -   table.insert(change.overtaken, 1, entries[i].id)
+    + self.revision = self.revision + 1 local capacity = self.capacity or 100 if rank > capacity then return nil end local change = { gained = from - rank, overtaken ...
+  edits:
+  - token: 116
+    action: replace
+    count: 118
+    text: 'self.revision = self.revision + 1 local capacity = self.capacity or 100 if rank > capacity then return nil end local change = { gained = from - rank, overtaken = {} } for i = from - 1, rank, -1 do entries[i + 1] = entries[i] table.insert(change.overtaken, 1, entries[i].id) end entries[rank] = { id = player_id, score = score, at = now } if #entries > capacity then change.dropped = table.remove(entries).id end'
+- id: m-52e13d23a4
+  operator: custom
+  line: 52
+  diff: |
+    - entries[rank] = { id = player_id, score = score, at = now }
+    + if entries[rank] and entries[rank].id == player_id then entries[rank].score = score else entries[rank] = { id = player_id, score = score, at = now } end
+  edits:
+  - token: 188
+    action: replace
+    count: 18
+    text: if entries[rank] and entries[rank].id == player_id then entries[rank].score = score else entries[rank] = { id = player_id, score = score, at = now } end

@@ -65,4 +65,12 @@ describe("summarize", function()
     assert.same({ points = 1, possible = 1, percent = 100, completed = 1, claimable = {} },
       summary({ n = 1 }, { a = 1 }))
   end)
+
+  it("gives a tie in whole percents to the earlier row", function()
+    assert.same({ id = "hunter", percent = 20 }, summary({ kills = 2, hours_played = 5 }).closest)
+  end)
+
+  it("offers nothing when more tiers are claimed than reached", function()
+    assert.same({}, summary({ kills = 50 }, { hunter = 2 }).claimable)
+  end)
 end)

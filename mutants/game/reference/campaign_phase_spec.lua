@@ -67,4 +67,10 @@ describe("phase", function()
     assert.same({ "open", T + 26 * HOUR, 1 }, at(T + 25 * HOUR))
     assert.same({ "open", T + 2 * DAY, 1 }, at(T + 47 * HOUR))
   end)
+
+  it("puts a realm that opened before the reset in the previous game day", function()
+    require("service.realm").opened_at = T + 2 * HOUR
+    row = { realm_day = 2, days = 1 }
+    assert.same({ "upcoming", T + 5 * HOUR, 1 }, at(T + 3 * HOUR))
+  end)
 end)

@@ -107,4 +107,17 @@ describe("sign_in", function()
       assert.same({ { id = case[2], count = case[3] } }, calls.add[i][2])
     end
   end)
+
+  it("does not hold back a player who stays in another zone", function()
+    local p = player(1, 1, { utc_offset = 9 * HOUR })
+    p.sign_in.offset, p.sign_in.at = 9 * HOUR, now - 2 * HOUR
+    assert.same({ streak = 2, next_at = START + 23 * HOUR }, sign_in(p))
+  end)
+
+  it("doubles for the vip alone", function()
+    sign_in(player(1, 5, { vip = 5 }))
+    sign_in(player(1, 5))
+    assert.same({ { id = "potion", count = 16 } }, calls.add[1][2])
+    assert.same({ { id = "potion", count = 8 } }, calls.add[2][2])
+  end)
 end)

@@ -101,4 +101,17 @@ describe("enter", function()
     refused(E.LIMIT_REACHED, 91)
     assert.same({ stars = 2, day = 20000, tries = 2 }, p.stages[91])
   end)
+
+  it("does not carry yesterday's tries over on a refusal", function()
+    p.stages[91], p.stamina = { stars = 2, day = 19999, tries = 1 }, 14
+    refused(E.NO_STAMINA, 91)
+    p.stamina = 15
+    accepted(91)
+  end)
+
+  it("keeps an overdue battle when the new one is refused", function()
+    p.battle = { stage = 11, started_at = now - 900 }
+    refused(E.LOCKED, 12)
+    assert.same({ stage = 11, started_at = now - 900 }, p.battle)
+  end)
 end)

@@ -107,4 +107,14 @@ describe("finish", function()
     finish(p, { stage = 11 })
     assert.equal(2000000, p.gold)
   end)
+
+  it("takes a count of zero as nobody fallen", function()
+    verdict.fallen = 0
+    assert.equal(3, finish(player(11, 0, 5), { stage = 11 }).stars)
+  end)
+
+  it("judges farming by the level before the battle's experience", function()
+    require("model.player").add_exp = function(p) p.level = p.level + 1 end
+    assert.equal(150, finish(player(11, 3, 5, { level = 21 }), { stage = 11 }).gold)
+  end)
 end)

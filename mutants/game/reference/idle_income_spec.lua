@@ -100,4 +100,13 @@ describe("idle income", function()
       { two, { { id = "crystal", count = 2 } }, "idle" },
     }, calls.add)
   end)
+
+  it("gives no pass bonus for time beyond the cap", function()
+    assert.equal(50 + 4800 + 1200, login(20 * HOUR, { pass_until = now + HOUR }).gold)
+  end)
+
+  it("counts the pass bonus towards the gold cap", function()
+    assert.equal(2000000, login(HOUR, { gold = 1999300, pass_until = now + HOUR }).gold)
+    assert.same({ { 7, "idle_overflow", { { id = "gold", count = 50 } } } }, calls.mail)
+  end)
 end)

@@ -77,4 +77,13 @@ describe("import", function()
     end
     assert.same({ refund(1), refund(500) }, calls.mail)
   end)
+
+  it("raises a short counter to the goal of what it unlocked", function()
+    assert.same({ kills = 10 }, imported({ mask = 1, counters = { killNum = 4 } }).stats)
+  end)
+
+  it("caps shop points and retired rewards together", function()
+    imported({ mask = 4, got = 0, shop_points = 4500 })
+    assert.same({ refund(500) }, calls.mail)
+  end)
 end)

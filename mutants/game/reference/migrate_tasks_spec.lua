@@ -74,4 +74,12 @@ describe("task migration", function()
     assert.same({ task(199, 0, "active") }, loaded({ quests = { { id = 199 } } }).tasks.list)
     assert.same({ task(101, 0, "active"), task(200, 0, "active") }, loaded({ quests = { { id = 200 } } }).tasks.list)
   end)
+
+  it("tells a story task by its new id", function()
+    assert.same({ task(101, 0, "active"), task(201, 0, "active") }, loaded({ quests = { { id = 50 } } }).tasks.list)
+  end)
+
+  it("keeps a taken reward claimed, though short of today's goal", function()
+    assert.same({ task(101, 3, "claimed") }, loaded({ quests = { { id = 1, progress = 3, done = 1 } } }).tasks.list)
+  end)
 end)

@@ -83,4 +83,15 @@ describe("open_chests", function()
     assert.same(player({ 204 }), p)
     assert.same({}, calls.add)
   end)
+
+  it("merges without changing what the next player gets", function()
+    open(player({ 201, 204 }))
+    open(player({ 201 }))
+    assert.same({ { id = "potion", count = 2 } }, calls.add[2][2])
+  end)
+
+  it("does not blame the bag when nothing is due", function()
+    room = false
+    assert.same({ nil, E.NOTHING_TO_CLAIM }, { open(player({ 202 })) })
+  end)
 end)

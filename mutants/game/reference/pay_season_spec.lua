@@ -91,4 +91,16 @@ describe("pay_season", function()
     end
     assert.equal(50, (pay(5, list)))
   end)
+
+  it("does not record a mail that failed as paid", function()
+    require("service.mail").send = function() error("mail is down") end
+    assert.is_false((pcall(pay, 5, entries(20))))
+    assert.same({}, writes)
+  end)
+
+  it("sees no tie with a banned player", function()
+    banned = { [2] = true }
+    pay(5, entries(30, 20, 20))
+    assert.same({ letter(1, 1, 1000), letter(3, 2, 505) }, calls.mail)
+  end)
 end)

@@ -107,4 +107,16 @@ describe("redeem", function()
     assert.same({}, p.codes)
     assert.same({}, calls.mail)
   end)
+
+  it("ends a run of misses on a known code, even an expired one", function()
+    p.codes.misses, batch.expires_at = 4, 4999
+    refused(E.EXPIRED)
+    assert.same({}, p.codes)
+  end)
+
+  it("does not count a used-up code against the player's limit", function()
+    p.codes.used, replies.consume = { winter = 1 }, false
+    refused(E.ALREADY_CLAIMED)
+    assert.same({ winter = 1 }, p.codes.used)
+  end)
 end)

@@ -95,4 +95,13 @@ describe("report", function()
     assert.same({ 1800, 2 }, mute({ strikes = 2, muted_until = now - WEEK }))
     assert.same({ 600, 1 }, mute({ strikes = 2, muted_until = now - 5 * WEEK }))
   end)
+
+  it("mutes when a double report jumps over the threshold", function()
+    assert.same({ muted = true }, (report({ reports = { earlier(1, 5, 2), earlier(2, 5, 2) } }, 30)))
+  end)
+
+  it("refuses a repeat that would tip the scale", function()
+    assert.equal(E.TOO_FAST, (report({ reports = { earlier(1, 5, 2), earlier(7, 5, 2) } }, 30)))
+    assert.same({}, calls.push)
+  end)
 end)

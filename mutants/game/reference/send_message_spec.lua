@@ -133,4 +133,15 @@ describe("chat.send", function()
     accepted()
     assert.same({ { "horn", 1 }, { "horn", 1 } }, calls.take)
   end)
+
+  it("sees a repeat through added spaces", function()
+    p.chat.world = { at = now - 30, text = "hi", count = 1 }
+    refused(E.TOO_FAST, { text = "hi " })
+  end)
+
+  it("takes no horn for a message that comes too fast", function()
+    p.chat.world, horns = { at = now - 1, text = "other", count = 5 }, true
+    refused(E.TOO_FAST)
+    assert.same({}, calls.take)
+  end)
 end)

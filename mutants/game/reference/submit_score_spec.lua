@@ -60,4 +60,16 @@ describe("submit", function()
     end
     assert.equal(100, #b.entries)
   end)
+
+  it("keeps its revision when a score misses a full board", function()
+    local b = board({ capacity = 3 })
+    b:submit("d", 5, 9)
+    assert.equal(0, b.revision)
+  end)
+
+  it("dates a better score that gains no place", function()
+    local b = board()
+    assert.same({ 2, { gained = 0, overtaken = {} } }, { b:submit("b", 25, 9) })
+    assert.same(entry("b", 25, 9), b.entries[2])
+  end)
 end)

@@ -1,0 +1,48 @@
+local E = require("core.errcode")
+
+describe("stage.enter", function()
+  local NOW, TODAY = 1728000000, 20000
+  local stage, player
+
+  before_each(function()
+    mock.clock(NOW)
+    mock.module("campaign.schedule", {
+      phase = function(id, now) return id == "story" and now == NOW and "open" or "over" end,
+    })
+    stage = mock.fresh("campaign.stage")
+    player = { id = 7, level = 10, stamina = 12, stages = {}, heroes = { {}, {}, {}, {}, {} } }
+  end)
+
+  it("starts an elite battle with every requirement only just met", function()
+    player.vip = 3
+    player.battle = { stage = 11, started_at = NOW - 900 }
+    player.stages = { [12] = { stars = 3 }, [13] = { stars = 2, day = TODAY, tries = 3 } }
+    assert.same({ { stamina = 0 } }, { stage.enter(player, 13, { 1, 2, 3 }) })
+    assert.same({ stars = 2, day = TODAY, tries = 4 }, player.stages[13])
+    assert.same({ stage = 13, team = { 1, 2, 3 }, started_at = NOW }, player.battle)
+    assert.equal(0, player.stamina)
+    assert.same({ stages = true }, player.dirty)
+  end)
+
+  it("creates the record on a first try with a full team", function()
+    player.stages = { [11] = { stars = 1 } }
+    assert.same({ { stamina = 6 } }, { stage.enter(player, 12, { 1, 2, 3, 4, 5 }) })
+    assert.same({ [11] = { stars = 1 }, [12] = { stars = 0, day = TODAY, tries = 1 } }, player.stages)
+  end)
+
+  it("refuses once the day's tries are used up", function()
+    player.vip = 2
+    player.stages = { [12] = { stars = 3 }, [13] = { stars = 2, day = TODAY, tries = 3 } }
+    assert.same({ nil, E.LIMIT_REACHED }, { stage.enter(player, 13, { 1 }) })
+    assert.equal(3, player.stages[13].tries)
+    assert.equal(12, player.stamina)
+    assert.is_nil(player.battle)
+  end)
+
+  it("refuses a team that names a hero twice", function()
+    assert.same({ nil, E.BAD_TEAM }, { stage.enter(player, 11, { 1, 2, 1 }) })
+    assert.same({}, player.stages)
+    assert.equal(12, player.stamina)
+    assert.is_nil(player.battle)
+  end)
+end)
