@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Exit, note, percent, progress, say, suite, use_jobs};
-use crate::exec::{Executor, Unsteady};
+use crate::exec::{Execution, Executor, Unsteady};
 use crate::grade::{self, Changes, FileVerdicts, Wanted};
 use crate::report::{html, mutation};
 use crate::source::LogCalls;
-use crate::{files, text};
+use crate::{files, process, text};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -89,9 +89,10 @@ impl Arguments {
             changes: self.in_diff.as_deref().map(Changes::read).transpose()?,
             log_calls: LogCalls::new(&self.log_calls)?,
         };
-        let suite = executor.suite();
-        let (planted, originals) =
-            rayon::join(|| wanted.plant(&suite.root, suite.setup.limits.bounds()), || executor.original());
+        // After a red original, the trace may be hanging where that did.
+        let stop_if_red =
+            |originals: &Vec<Execution>| originals.iter().filter(|one| one.red.is_some()).for_each(|_| process::stop());
+        let (originals, planted) = rayon::join(|| executor.original().inspect(stop_if_red), || wanted.plant(executor));
         let ((planted, skipped), originals) = (planted?, originals?);
         skipped.iter().for_each(|error| note(format!("warning: skipped {error:#}")));
         let reds: Vec<_> = originals.iter().filter(|original| original.red.is_some()).collect();

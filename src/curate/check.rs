@@ -78,10 +78,13 @@ fn examine(bench: &Bench, grader: &Grader, question: &Question) -> Result<Findin
 
     let mut problems: Vec<_> =
         facts.misses(&benchset.admission).into_iter().map(|miss| format!("it misses admission: {miss}")).collect();
-    problems.extend(
-        (!open.is_empty())
-            .then(|| format!("{}: {}; run `evalsuite bench rule`", count(open.len(), "open mutant"), open.join(", "))),
-    );
+    problems.extend((!open.is_empty()).then(|| {
+        format!(
+            "{}: {}; add reference tests and `bench verify`, or `bench rule`",
+            count(open.len(), "open mutant"),
+            open.join(", ")
+        )
+    }));
     let mut warnings = facts.doubts(&benchset.admission);
     warnings.extend((counted < FEWEST_MUTANTS).then(|| format!("with {} that count, fewer than {FEWEST_MUTANTS}, its score moves in coarse steps; try `bench inject --top-up`", count(counted, "mutant"))));
     warnings.extend(

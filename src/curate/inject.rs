@@ -7,10 +7,11 @@ use crate::benchset::{Question, Subject};
 use crate::document::{Document, row};
 use crate::key::{Frozen, Stored};
 use crate::mutate::{self, Edit, Mutant, MutantId, OPERATORS};
-use crate::source::{self, Class, Span};
+use crate::source::{self, Class, Span, Token};
 use crate::{files, text};
 
-const BY_HAND: &str = "by-hand";
+/// The operator of a mutant that a curator wrote.
+const BY_HAND: &str = "custom";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Planting {
@@ -137,9 +138,8 @@ pub(crate) fn add_by_hand(bench: &Bench, fault: &ByHand) -> Result<Document> {
     let [question] = &bench.questions[..] else { bail!("name the one question that gets this mutant with --question") };
     let subject = bench.key.entry(question)?.subject;
     let mut frozen = bench.key.frozen(question).cloned().unwrap_or_default();
-    let has_comment = source::tokens(fault.with.as_bytes()).iter().any(|token| token.class == Class::Comment);
-    ensure!(!has_comment && !fault.with.contains(['\n', '\r']), "--with takes code on one line, without a comment");
-    let edit = Edit { span: find(&subject, fault)?, text: fault.with.clone() };
+    let edit = Edit { span: find(&subject, fault)?, text: on_one_line(&fault.with) };
+    ensure!(!edit.text.contains(['\n', '\r']), "--with holds a string with a line break; write that as \\n");
     let mutant = Mutant::new(&subject.source, MutantId(String::new()), BY_HAND, vec![edit]);
     let code = mutant.bytecode(&subject.source).context("that mutant does not compile")?;
     ensure!(
@@ -166,12 +166,26 @@ pub(crate) fn add_by_hand(bench: &Bench, fault: &ByHand) -> Result<Document> {
     Ok(document)
 }
 
+fn code(tokens: &[Token]) -> impl Iterator<Item = Span> {
+    tokens.iter().filter(|token| token.class != Class::Comment).map(|token| token.span)
+}
+
+/// Without comments, since a mutant keeps every line's number.
+fn on_one_line(text: &str) -> String {
+    let (mut line, mut end) = (String::new(), None);
+    for span in code(&source::tokens(text.as_bytes())) {
+        line += if end.replace(span.end).is_some_and(|end| end < span.start) { " " } else { "" };
+        line += &text[span.range()];
+    }
+    line
+}
+
 /// The one run of the function's tokens that spells `replace`, whatever its layout.
 fn find(subject: &Subject, fault: &ByHand) -> Result<Span> {
     let (source, text) = (&subject.source, fault.replace.as_bytes());
-    let wanted: Vec<_> = source::tokens(text).iter().map(|token| &text[token.span.range()]).collect();
+    let wanted: Vec<_> = code(&source::tokens(text)).map(|span| &text[span.range()]).collect();
     ensure!(!wanted.is_empty(), "--replace is empty");
-    let code: Vec<_> = source.code(subject.function.span).map(|(span, _)| span).collect();
+    let code: Vec<_> = code(source.tokens(subject.function.span)).collect();
     let runs =
         code.windows(wanted.len()).filter(|run| run.iter().map(|&span| source.text(span)).eq(wanted.iter().copied()));
     let spans = runs.map(|run| Span { start: run[0].start, end: run[run.len() - 1].end });

@@ -58,9 +58,9 @@ pub(crate) fn verify(bench: &Bench) -> Result<(Document, Vec<anyhow::Error>)> {
     }
     bench.key.record(&rulings)?;
     let mut document = Document::default();
-    document.table(row!["question", "mutants", "killed", "count", "open", "holes"], rows);
+    document.table(row!["question", "mutants", "killed", "count", "open", "ruled in, but missed"], rows);
     if any_open {
-        document.text("Most survivors are holes in the reference. `evalsuite bench rule --list` shows the open ones.");
+        document.text("`evalsuite bench rule --list` shows the open mutants. Most need a test in the reference, and few a ruling.");
     }
     Ok((document, failed))
 }

@@ -9,8 +9,8 @@ use super::job::{Budget, Checkpoint, Miss, Patch, Stream, Target, Task, Trace};
 use super::{Execution, Files, Harness, Pool, Red, Suite, command, worker};
 use crate::process::Infra;
 
-/// Each worker runs the original once for each state, so a batch should be large, but not so large that a core idles.
-const BATCH: std::ops::RangeInclusive<usize> = 16..=96;
+/// Each worker runs the original once for each state, so there are as few batches as keep every core busy.
+const BATCH: std::ops::RangeInclusive<usize> = 16..=128;
 
 /// The original went red beside its mutants, after it had been green. None of their reds counts.
 #[derive(Debug, thiserror::Error)]
@@ -58,11 +58,12 @@ impl Executor<'_> {
     }
 
     /// A trace in each state, of a target that has a mark before every statement. An external command gives none.
-    pub(crate) fn trace(&self, marked: &Target, function: Option<(u32, u32)>, budget: Budget) -> Result<Vec<Trace>> {
+    pub(crate) fn trace(&self, marked: &Target, function: Option<(u32, u32)>) -> Result<Vec<Trace>> {
         if self.is_external() {
             return Ok(Vec::new());
         }
-        let streams = persist(|| worker::ask(&self.suite, Some(marked), Task::Trace(function), budget.traced()))?;
+        let budget = Budget::original(&self.suite.setup.limits).traced();
+        let streams = persist(|| worker::ask(&self.suite, Some(marked), Task::Trace(function), budget))?;
         Ok(streams.into_iter().map(|stream| stream.trace).collect())
     }
 
@@ -86,8 +87,8 @@ impl Executor<'_> {
         };
         let starts = |patch: &Patch| (0..self.suite.repeats as usize).map(|state| start(patch, state)).collect();
         // Neighbours are alike in cost, so batches take every nth patch.
-        let size = (patches.len() / rayon::current_num_threads() / 2).clamp(*BATCH.start(), *BATCH.end());
-        let count = patches.len().div_ceil(size);
+        let busy = patches.len().div_ceil(*BATCH.end()).next_multiple_of(rayon::current_num_threads());
+        let count = busy.min(patches.len().div_ceil(*BATCH.start()));
         let batch = |first: usize| {
             let planned = patches.iter().skip(first).step_by(count).map(|patch| (patch.clone(), starts(patch)));
             self.batch(target, planned.collect(), &chunk, budget).inspect(|done: &Vec<Reds>| progress(done.len()))

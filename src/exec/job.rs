@@ -12,6 +12,8 @@ use super::{Cost, Execution, Limits, Red, Suite};
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Budget {
     pub steps: u64,
+    /// For a patch that has run out of `steps` in another state, which only the order of `pairs` tells apart.
+    pub steps_again: u64,
     pub cpu_s: f64,
     pub suite_cpu_s: f64,
     pub wall_s: f64,
@@ -19,15 +21,23 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub(super) fn original(limits: &Limits) -> Self {
-        Self { steps: limits.steps, cpu_s: limits.cpu_s, suite_cpu_s: limits.suite_cpu_s, wall_s: limits.wall_s }
+        Self {
+            steps: limits.steps,
+            steps_again: limits.steps,
+            cpu_s: limits.cpu_s,
+            suite_cpu_s: limits.suite_cpu_s,
+            wall_s: limits.wall_s,
+        }
     }
 
     /// Relative to the costliest test, not to the same one: a mutant may move cached work from one test to another.
     pub(crate) fn mutant(limits: &Limits, originals: &[Execution]) -> Self {
         let cost = originals.iter().map(|original| original.cost).fold(Cost::default(), Cost::max);
+        let steps = cost.steps.saturating_mul(limits.step_factor);
         let cpu_s = (cost.cpu_s * limits.step_factor as f64).max(limits.cpu_floor_s);
         Self {
-            steps: cost.steps.saturating_mul(limits.step_factor).max(limits.step_floor),
+            steps: steps.max(limits.step_floor),
+            steps_again: steps.max(limits.step_floor / 20),
             cpu_s,
             suite_cpu_s: limits.suite_cpu_s * 2.0,
             wall_s: limits.wall_s.max(cpu_s * 2.0),
@@ -41,6 +51,7 @@ impl Budget {
             cpu_s: self.cpu_s * 20.0,
             suite_cpu_s: self.suite_cpu_s * 10.0,
             wall_s: self.wall_s * 10.0,
+            ..self
         }
     }
 }

@@ -100,7 +100,11 @@ fn failure(
         _ if matches!(reader.failure, Some(Failure::Fatal(_))) => reader.failure.clone(),
         Ending::TurnLimit | Ending::CostLimit | Ending::CutOff => None,
         // Time that went on waiting for the service is not the agent's.
-        Ending::TimeLimit => reader.failure.clone().filter(|_| left_nothing),
+        Ending::TimeLimit if !left_nothing => None,
+        Ending::TimeLimit => reader
+            .failure
+            .clone()
+            .or(reader.is_waiting().then(|| Failure::Transient("no reply within `timeout_s`".to_owned()))),
         _ if reader.failure.is_some() => reader.failure.clone(),
         Ending::Exited(126 | 127) if left_nothing => {
             Some(Failure::Fatal(format!("{why}; a runner's `read` can name further paths")))
@@ -132,6 +136,7 @@ fn prepare(generator: &Generator, request: &Request, workspace: &Workspace, mail
         ("attempt", request.name.clone()),
         ("model", generator.model.unwrap_or_default().to_owned()),
         ("max_turns", runner.max_turns.to_string()),
+        ("max_cost_usd", runner.max_cost_usd.map(|most| most.to_string()).unwrap_or_default()),
     ]);
     let own = |template: &str| {
         let place = workspace.root.join(values.fill(template));
@@ -151,6 +156,7 @@ fn prepare(generator: &Generator, request: &Request, workspace: &Workspace, mail
         files::write(place, values.fill(text)).context(Infra("cannot prepare the workspace".to_owned()))?;
     }
     let words = runner.command.iter().chain(runner.skill_args.iter().filter(|_| skill.is_some()));
+    let words = words.chain(runner.cost_args.iter().filter(|_| runner.max_cost_usd.is_some()));
     let command: Vec<_> = words.map(|word| runner.locate(word).unwrap_or_else(|| values.fill(word).into())).collect();
     let mut env = runner.environment(&workspace.home, &workspace.temp);
     env.extend(runner.set_env.iter().map(|(name, value)| (name.into(), values.fill(value).into())));

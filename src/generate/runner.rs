@@ -76,6 +76,7 @@ pub(crate) struct Runner {
     pub(super) files: BTreeMap<String, String>,
     pub(super) skill_dir: Option<String>,
     pub(super) skill_args: Vec<String>,
+    pub(super) cost_args: Vec<String>,
     pub(super) tools: Option<Vec<String>>,
     pub(super) max_turns: u32,
     pub(super) isolation: Isolation,
@@ -93,12 +94,13 @@ impl Default for Runner {
         let (name, folder, digest, format, kind, model, max_cost_usd, price, dir, attempts) = Default::default();
         let (command, version_command, stdin, transcript, env, set_env, files, skill_dir, skill_args, tools) =
             Default::default();
-        let (isolation, read, write, base_url, api_key_env, params) = Default::default();
+        let (isolation, read, write, base_url, api_key_env, params, cost_args) = Default::default();
         #[rustfmt::skip]
         let runner = Self {
             timeout_s: 3600.0, retries: 3, backoff_s: 1.0, max_turns: 100, rounds: 3,
             name, folder, digest, format, kind, model, max_cost_usd, price, dir, attempts, command, version_command, stdin,
             transcript, env, set_env, files, skill_dir, skill_args, tools, isolation, read, write, base_url, api_key_env, params,
+            cost_args,
         };
         runner
     }
@@ -125,6 +127,11 @@ impl Runner {
         self.folder = path.canonicalize()?.parent().context("it is no file")?.to_owned();
         ensure!((0.01..=1e7).contains(&self.timeout_s), "`timeout_s` must be from 0.01 to 10000000");
         ensure!((0.0..=1e5).contains(&self.backoff_s), "`backoff_s` must be from 0 to 100000");
+        let is_watched = self.transcript == Stream::Pi || self.kind == Kind::Chat && self.price.is_some();
+        ensure!(
+            self.max_cost_usd.is_none() || is_watched || !self.cost_args.is_empty(),
+            "`max_cost_usd` cannot act, as the cost is not known during a launch; give `cost_args`, or for a chat a `price`"
+        );
         let mut recordings = String::new();
         match self.kind {
             Kind::Replay => {

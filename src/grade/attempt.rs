@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::trial::{self, Trial};
+use super::trial::{self, Reach, Trial};
 use super::{Coverage, Outcome, Verdict, lint_gate};
 use crate::benchset::{Answer, Benchset, Subject};
 use crate::exec::{Budget, Exclude, Execution, Executor, Pool, Selection, Suite, TestResult, Unsteady};
@@ -75,7 +75,8 @@ impl Grader {
         let (source, function, file) = (&*subject.source, &subject.function, &subject.question.file);
         self.through_gates(answer, |executor, originals, grade| {
             let budget = Budget::mutant(&self.benchset.setup.limits, originals);
-            let trial = Trial::new(executor, file, source, Some(function), budget)?;
+            let reach = Reach::of(executor, file, source, Some(function))?;
+            let trial = Trial::new(executor, file, source, Some(function), budget, reach);
             grade.coverage = trial.coverage();
             if !trial.enters_the_function()? {
                 let elsewhere =

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::trial::{self, Trial};
+use super::trial::{self, Reach, Trial};
 use super::{Coverage, Verdict};
 use crate::exec::{Budget, Execution, Executor};
 use crate::mutate::Mutant;
@@ -20,6 +20,8 @@ pub(crate) struct Planted {
     pub mutants: Vec<Mutant>,
     /// Named outright, not found in a folder.
     pub named: bool,
+    /// Traced beside the original, so a failure matters only once that is known to be green.
+    pub(super) reach: Result<Reach>,
 }
 
 pub(crate) struct FileVerdicts {
@@ -41,8 +43,8 @@ pub(crate) fn judge(
 ) -> Result<Vec<FileVerdicts>> {
     let budget = Budget::mutant(&executor.suite().setup.limits, originals);
     let paths: Vec<_> = files.iter().filter_map(|file| file.path.canonicalize().ok()).collect();
-    let judge = |Planted { path, source, function, mutants, named }| {
-        let trial = Trial::new(executor, &path, &source, function.as_ref(), budget)?;
+    let judge = |Planted { path, source, function, mutants, named, reach }| {
+        let trial = Trial::new(executor, &path, &source, function.as_ref(), budget, reach?);
         let loaded = trial.loads_the_file()?;
         let verdicts = if loaded {
             trial.verdicts(&mutants.iter().map(trial::patch).collect::<Vec<_>>(), exhaustive, progress)?

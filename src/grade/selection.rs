@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::{DirEntry, WalkDir};
 
+use super::trial::Reach;
 use super::{Changes, Planted};
+use crate::exec::Executor;
 use crate::mutate;
-use crate::source::{Bounds, LogCalls, Source};
+use crate::source::{LogCalls, Source};
 
 /// Folders that hold tests or other people's code.
 const NOT_OWN_CODE: [&str; 5] = ["spec", "test", "tests", "lua_modules", "node_modules"];
@@ -29,7 +31,8 @@ pub(crate) struct Wanted<'a> {
 
 impl Wanted<'_> {
     /// The files that have mutants, and why some that were found in folders could not be read.
-    pub(crate) fn plant(&self, root: &Path, bounds: Bounds) -> Result<(Vec<Planted>, Vec<anyhow::Error>)> {
+    pub(crate) fn plant(&self, executor: &Executor) -> Result<(Vec<Planted>, Vec<anyhow::Error>)> {
+        let (root, bounds) = (&executor.suite().root, executor.suite().setup.limits.bounds());
         let (mut planted, mut skipped, mut has_function) = (Vec::new(), Vec::new(), false);
         let files = self.files(root)?;
         for (path, named) in files.iter().filter(|(path, _)| self.changes.as_ref().is_none_or(|diff| diff.touch(path)))
@@ -48,14 +51,17 @@ impl Wanted<'_> {
                 Err(_) => continue,
             };
             has_function = true;
-            let mut mutants = mutate::plant(&source, function.as_ref(), &self.log_calls);
+            let (reach, mut mutants) = rayon::join(
+                || Reach::of(executor, path, &source, function.as_ref()),
+                || mutate::plant(&source, function.as_ref(), &self.log_calls),
+            );
             if let Some(changes) = &self.changes {
                 let lines = changes.lines(path, &source)?;
                 let spanned = |mutant: &mutate::Mutant| source.line(mutant.span.start)..=source.line(mutant.span.end);
                 mutants.retain(|mutant| lines.iter().any(|line| spanned(mutant).contains(line)));
             }
             if !mutants.is_empty() {
-                planted.push(Planted { path: path.clone(), source, function, mutants, named: *named });
+                planted.push(Planted { path: path.clone(), source, function, mutants, named: *named, reach });
             }
         }
         match self.function {

@@ -16,10 +16,26 @@ pub(super) struct Trial<'a> {
     function: Option<&'a Function>,
     target: Target,
     budget: Budget,
+    reach: Reach,
+}
+
+/// Which statements of a file the tests reach, and when.
+pub(super) struct Reach {
     /// The lines on which statements start.
     statements: Vec<u32>,
     /// Empty under the `command` harness.
     traces: Vec<Trace>,
+}
+
+impl Reach {
+    pub(super) fn of(executor: &Executor, file: &Path, source: &Source, function: Option<&Function>) -> Result<Self> {
+        let marked = mutate::marked(source);
+        let target = Target { file: file.to_owned(), bytes: marked.bytes };
+        Ok(Self {
+            traces: executor.trace(&target, function.map(|function| function.defined))?,
+            statements: marked.lines,
+        })
+    }
 }
 
 impl<'a> Trial<'a> {
@@ -29,12 +45,10 @@ impl<'a> Trial<'a> {
         source: &'a Source,
         function: Option<&'a Function>,
         budget: Budget,
-    ) -> Result<Self> {
-        let target = |bytes| Target { file: file.to_owned(), bytes };
-        let marked = mutate::marked(source);
-        let traces = executor.trace(&target(marked.bytes), function.map(|function| function.defined), budget)?;
-        let (target, statements) = (target(source.bytes().to_owned()), marked.lines);
-        Ok(Self { executor, source, function, target, budget, statements, traces })
+        reach: Reach,
+    ) -> Self {
+        let target = Target { file: file.to_owned(), bytes: source.bytes().to_owned() };
+        Self { executor, source, function, target, budget, reach }
     }
 
     /// Whether the tests load this very file, and not a copy.
@@ -48,8 +62,8 @@ impl<'a> Trial<'a> {
 
     /// A trace shows it; without one, a fault that must die is planted there.
     fn reaches(&self, seen: impl Fn(&Trace) -> bool, function: Option<&Function>) -> Result<bool> {
-        if !self.traces.is_empty() {
-            return Ok(self.traces.iter().any(seen));
+        if !self.reach.traces.is_empty() {
+            return Ok(self.reach.traces.iter().any(seen));
         }
         let fault = self.whole_file(mutate::must_die(self.source, function), None);
         Ok(self.verdicts(&[fault], true, &|_| {})?.iter().any(|verdict| *verdict != Verdict::Survived))
@@ -57,19 +71,20 @@ impl<'a> Trial<'a> {
 
     /// A file of the same name that the tests loaded from elsewhere.
     pub(super) fn namesake(&self) -> Option<&Path> {
-        self.traces.iter().find_map(|trace| trace.namesake.as_deref())
+        self.reach.traces.iter().find_map(|trace| trace.namesake.as_deref())
     }
 
     pub(super) fn coverage(&self) -> Option<Coverage> {
         let lines = self.function.map_or(1..=u32::MAX, body);
-        let own: Vec<_> = self.statements.iter().filter(|line| lines.contains(line)).collect();
+        let own: Vec<_> = self.reach.statements.iter().filter(|line| lines.contains(line)).collect();
         let hit = own.iter().filter(|&&&line| self.ran(line)).count() as u32;
-        (!self.traces.is_empty()).then_some(Coverage { hit, total: own.len() as u32 })
+        (!self.reach.traces.is_empty()).then_some(Coverage { hit, total: own.len() as u32 })
     }
 
     /// The twin, to be executed just as a mutant of the function's first statement would be.
     pub(super) fn twin(&self, function: &Function) -> Patch {
-        let first = self.statements.iter().copied().find(|&line| body(function).contains(&line) && self.ran(line));
+        let first =
+            self.reach.statements.iter().copied().find(|&line| body(function).contains(&line) && self.ran(line));
         self.whole_file(mutate::twin(self.source, function), first)
     }
 
@@ -79,8 +94,11 @@ impl<'a> Trial<'a> {
         exhaustive: bool,
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<Verdict>> {
-        let shortcuts = if exhaustive { &[][..] } else { &self.traces };
-        let reds = self.executor.patched(&self.target, patches, shortcuts, self.budget, progress)?;
+        let (shortcuts, budget) = match exhaustive {
+            true => (&[][..], Budget { steps_again: self.budget.steps, ..self.budget }),
+            false => (&self.reach.traces[..], self.budget),
+        };
+        let reds = self.executor.patched(&self.target, patches, shortcuts, budget, progress)?;
         Ok(patches.iter().zip(reds).map(|(patch, reds)| self.verdict(patch, reds)).collect())
     }
 
@@ -89,13 +107,15 @@ impl<'a> Trial<'a> {
         match reds.into_iter().flatten().next() {
             Some(red) if always => Verdict::Killed { cause: red.cause, test: red.test },
             Some(_) => Verdict::Flaky,
-            None if !self.traces.is_empty() && patch.reach.is_some_and(|line| !self.ran(line)) => Verdict::NoCoverage,
+            None if !self.reach.traces.is_empty() && patch.reach.is_some_and(|line| !self.ran(line)) => {
+                Verdict::NoCoverage
+            }
             None => Verdict::Survived,
         }
     }
 
     fn ran(&self, line: u32) -> bool {
-        self.traces.iter().any(|trace| trace.ran(line))
+        self.reach.traces.iter().any(|trace| trace.ran(line))
     }
 
     fn whole_file(&self, replacement: Vec<u8>, reach: Option<u32>) -> Patch {

@@ -167,7 +167,7 @@ pub(super) fn versions(document: &mut Document, comparisons: &[Comparison]) {
     document.table(row!["run", "kill rate", "points", "95% interval", "p (Holm)", "band", "what differs"], rows);
     document.text("Each interval stands alone; the p-values and the conclusions have Holm's correction.");
     for comparison in comparisons {
-        document.text(format!("{}: {}", comparison.new.name, comparison.conclusion())).warnings(confounded(comparison));
+        document.text(comparison.conclusion()).warnings(confounded(comparison));
     }
     [base].into_iter().chain(comparisons.iter().map(|one| one.new)).for_each(|run| caveats(document, run));
 }

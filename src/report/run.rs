@@ -49,7 +49,7 @@ pub(super) fn headline(document: &mut Document, run: &Run, figures: &Figures) {
         let (scored, coverage) = (known(figures.kill_rate_when_scored), known(figures.coverage));
         document.text(format!("Attempts that passed the gates: kill rate {scored}, line coverage {coverage}."));
     }
-    if let Some(change) = figures.detectable_change {
+    if let Some(change) = figures.detectable_change.filter(|&change| change <= 1.0) {
         document.text(format!("Two runs like this one can detect a change of {:.1} points.", change * 100.0));
     }
     if run.manifest.as_ref().is_some_and(|manifest| manifest.recorded) {

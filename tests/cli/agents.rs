@@ -158,6 +158,18 @@ fn a_passing_failure_is_retried_then_has_no_score_and_is_resumed() {
 }
 
 #[test]
+fn an_agent_that_only_waited_for_its_service_has_no_score() {
+    let (started, call) = (r#"{"type":"turn.started"}"#, r#"{"type":"item.completed","item":{"type":"file_change"}}"#);
+    let outage = r#"{"type":"error","message":"Reconnecting"}"#;
+    let script = format!(
+        "echo '{started}'; case $1 in 2) echo '{call}\n{outage}';; 3) echo '{outage}\n{call}';; esac; sleep 600"
+    );
+    let folder = bank(&script, "transcript: codex\ntimeout_s: 2\nretries: 0");
+    run(&folder, &["--agents", "3"]).exits(3);
+    assert_eq!(outcomes(&folder), ["infra-error", "infra-error", "no-output"]);
+}
+
+#[test]
 fn a_generator_that_cannot_start_is_no_zero() {
     let folder = bank("no-such-program", "");
     run(&folder, &[]).exits(3).notes("no-such-program");

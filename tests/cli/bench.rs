@@ -175,7 +175,9 @@ fn a_mutant_by_hand_must_be_one_real_fault() {
     add("amount", "1").exits(2).notes("--line");
     add("account.today=today+amount", "account.today = = 1").exits(2).notes("does not compile");
     add("account.today=today+amount", "account.today = (today + amount)").exits(2).notes("original's bytecode");
-    add("account.today=today+amount", "account.today = amount").exits(0).says("+ account.today = amount");
+    add("account.today=today+amount -- sum", "account.today = -- last\n amount")
+        .exits(0)
+        .says("+ account.today = amount");
     add("account.today=today+amount", "account.today = amount").exits(2).notes("already");
     folder.run(&["bench", "verify"]).exits(0);
     folder.run(&["run", "--k", "1"]).exits(0).says("13/13");

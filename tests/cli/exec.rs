@@ -118,7 +118,7 @@ fn the_time_zone_is_pinned_and_settable() {
 #[test]
 #[cfg(any(feature = "lua54", feature = "lua53"))]
 fn the_order_of_pairs_follows_the_seed() {
-    let body = "local t, order = {}, {} for i = 1, 30 do t['k' .. i], t[{}] = i, -i end
+    let body = "local t, order = {}, {} for i = 1, 30 do t['k' .. i], t[{}] = i, -i end t[next], t[type] = 0, 99
         for _, i in pairs(t) do order[#order + 1] = i end print(table.concat(order, ' '))";
     let folder = Folder::empty();
     let order = |seed| test(&folder, body, &["--seed", seed]).exits(0).stdout;

@@ -20,6 +20,10 @@ if jit then
   jit.on = function() end
 end
 math.randomseed(config.seed)
+if _VERSION == "Lua 5.4" then
+  -- A collection writes to every page that a fork shares, so the first one waits for this many kilobytes.
+  collectgarbage("step", -8192)
+end
 
 import("paths")(config)
 local loaders = import("loaders")(config)

@@ -55,7 +55,7 @@ impl Job {
         // These fail only where a lower limit is set already. The heap counts Lua's memory; this stops C modules.
         let _ = cap(Resource::Fsize, memory);
         if !allow.programs {
-            let _ = cap(Resource::Data, memory.saturating_mul(4).saturating_add(1 << 30));
+            let _ = cap(Resource::Data, memory.saturating_mul(6).saturating_add(1 << 30));
         }
         let read = self.readable().map(Path::to_owned).collect();
         let write = self.writable().map(Path::to_owned).chain([self.reply.clone()]).collect();

@@ -93,6 +93,7 @@ fn add_reporting(lua: &Lua, host: &Table, stream: &'static Stream, index: usize)
         Ok(())
     };
     host.set("report", lua.create_function(report)?)?;
+    host.set("is_mutant", lua.create_function(|_, ()| Ok(stream.patch.get().is_some()))?)?;
     host.set("refuse", lua.create_function(|_, why: LuaString| -> Result<()> { miss(Miss::Refused(text(&why))) })?)?;
     let exit = |_: &Lua, ()| -> Result<()> {
         child::flush();

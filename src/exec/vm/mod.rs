@@ -7,7 +7,8 @@ mod host;
 mod raw;
 mod stream;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -15,6 +16,7 @@ use std::path::Path;
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
+use super::Cause;
 use super::job::{Job, Miss, Reply, Task};
 use crate::source;
 use raw::child::{self, Fork, Journal};
@@ -28,6 +30,8 @@ struct Prepared {
     library: BTreeMap<String, Vec<u8>>,
     /// Each patched target, under the chunk name that the job expects. `None` where it does not compile.
     patched: Vec<Option<Vec<u8>>>,
+    /// The patches that ran out of steps in an earlier state.
+    endless: RefCell<BTreeSet<usize>>,
 }
 
 pub(super) fn work() -> Result<()> {
@@ -43,7 +47,9 @@ pub(super) fn work() -> Result<()> {
     let null = File::options().read(true).write(true).open("/dev/null")?;
     rustix::stdio::dup2_stdin(&null)?;
     job.confine()?;
-    let prepared = Box::leak(Box::new(prepare(job)?));
+    // A thread has a heap of its own, so the compiler leaves no holes in the one that every fork would write to.
+    let prepared = std::thread::spawn(|| prepare(job)).join().expect("a panic ends the process")?;
+    let prepared = Box::leak(Box::new(prepared));
     Ok(reply.write_all(&postcard::to_stdvec(&run_states(prepared, &null))?)?)
 }
 
@@ -59,7 +65,7 @@ fn prepare(job: Job) -> Result<Prepared> {
         let compile = |bytes: Vec<u8>| source::compile(str::from_utf8(chunk).ok()?, &bytes, false).ok();
         patched.extend(patches.iter().map(|(patch, _)| compile(patch.apply(&target.bytes))));
     }
-    Ok(Prepared { job, library, patched })
+    Ok(Prepared { job, library, patched, endless: RefCell::default() })
 }
 
 fn run_states(prepared: &'static Prepared, null: &File) -> Reply {
@@ -76,7 +82,11 @@ fn run_states(prepared: &'static Prepared, null: &File) -> Reply {
         }
         Fork::Parent(status, events) => {
             empty(&job.scratch)?;
-            event::read(job, b"", status, events)
+            let stream = event::read(job, b"", status, events)?;
+            let endless =
+                stream.splits.iter().filter(|(_, end)| matches!(end, Ok(Some(red)) if red.cause == Cause::Steps));
+            prepared.endless.borrow_mut().extend(endless.map(|(&patch, _)| patch));
+            Ok(stream)
         }
     };
     (0..job.suite.repeats).map(run).collect()

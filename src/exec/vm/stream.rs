@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 
 use super::event::{self, Event};
 use super::raw::child::{self, Fork, Journal};
-use super::raw::meter::{self, Sight};
+use super::raw::meter::{self, Origin, Sight};
 use super::{Prepared, host};
-use crate::exec::job::{Checkpoint, Job, Miss, Task, Trace};
+use crate::exec::job::{Budget, Checkpoint, Job, Miss, Task, Trace};
 use crate::exec::{Cost, Status, TestResult};
 
 pub(super) struct Stream {
@@ -50,7 +50,7 @@ pub(super) fn run(prepared: &'static Prepared, state: u32) -> ! {
         any_test_ran: Cell::default(),
     }));
     if let Task::Trace(function) = job.task {
-        meter::watch(move |sight| stream.see(sight, function));
+        meter::watch(move |sight, origin| stream.see(sight, origin, function));
     }
     meter::start(&job.budget, matches!(job.task, Task::Report));
     stream.split();
@@ -131,7 +131,9 @@ impl Stream {
             let end = match journal.fork().unwrap_or_else(|error| miss(error)) {
                 Fork::Child => {
                     self.patch.set(Some(patch));
-                    meter::start(&job.budget, false);
+                    let is_endless = self.prepared.endless.borrow().contains(&patch);
+                    let steps = if is_endless { job.budget.steps_again } else { job.budget.steps };
+                    meter::start(&Budget { steps, ..job.budget }, false);
                     return true;
                 }
                 // A crash counts only in a VM that ran the patch from its start, where no swap can be the cause.
@@ -145,19 +147,22 @@ impl Stream {
         false
     }
 
-    fn see(&self, sight: Sight, function: Option<(u32, u32)>) {
-        let (Sight::Line { chunk, .. } | Sight::Call { chunk, .. }) = sight;
-        if !self.chunks.borrow().iter().any(|known| known == chunk) {
-            return;
-        }
+    fn see(&self, sight: Sight, origin: Origin, function: Option<(u32, u32)>) {
+        let is_target = |chunk: &[u8]| self.chunks.borrow().iter().any(|known| known == chunk);
         match sight {
-            Sight::Call { defined, .. } => self.trace.borrow_mut().entered |= function == Some(defined),
-            Sight::Line { line, in_coroutine, .. } => {
+            Sight::Call if function.is_some() && !self.trace.borrow().entered => {
+                let (chunk, defined) = origin();
+                self.trace.borrow_mut().entered = function == Some(defined) && is_target(chunk);
+            }
+            Sight::Line { line, in_coroutine }
+                if (in_coroutine || !self.trace.borrow().ran(line)) && is_target(origin().0) =>
+            {
                 self.trace.borrow_mut().lines.entry(line).or_insert(self.passed.get());
                 if in_coroutine {
                     self.touch();
                 }
             }
+            _ => {}
         }
     }
 }

@@ -8,6 +8,9 @@ use crate::generate::audit::add;
 
 pub(super) fn read(reader: &mut Reader, event: &Value) {
     let item = &event["item"];
+    if item["type"].as_str().is_some_and(|kind| kind != "error") {
+        reader.failure = None;
+    }
     match (text(&event["type"]), text(&item["type"])) {
         ("thread.started" | "turn.started", _) => reader.start(),
         ("item.completed", "agent_message") => reader.reply = Some(text(&item["text"]).to_owned()),
@@ -19,7 +22,8 @@ pub(super) fn read(reader: &mut Reader, event: &Value) {
             add(&mut reader.audit.input_tokens, Reader::tokens(&event["usage"], &["input_tokens"]));
             add(&mut reader.audit.output_tokens, Reader::tokens(&event["usage"], &["output_tokens"]));
         }
-        // A top-level `error` may be a harmless reconnect, so only this decides.
+        // It may be a harmless reconnect, so it stands only if nothing comes after it.
+        ("error", _) => reader.failure = Some(Failure::Transient(text(&event["message"]).to_owned())),
         ("turn.failed", _) => {
             (reader.concluded, reader.failure) = (true, Some(Failure::of(text(&event["error"]["message"]))))
         }

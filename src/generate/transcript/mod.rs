@@ -73,6 +73,12 @@ impl<'a> Reader<'a> {
         self.audit
     }
 
+    /// Whether the stream has begun, and shows nothing from the model yet.
+    pub(super) fn is_waiting(&self) -> bool {
+        let has_replied = self.reply.is_some() || self.audit.turns.is_some_and(|turns| turns > 0);
+        !has_replied && self.audit.tools.as_ref().is_some_and(|tools| tools.is_empty())
+    }
+
     /// From here on, no tool call means none was made.
     fn start(&mut self) {
         self.audit.tools.get_or_insert_default();

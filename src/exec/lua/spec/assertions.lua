@@ -1,11 +1,25 @@
 -- The assertions that nearly every suite uses. Each is `fun(state, ...)` and returns its arguments when it holds.
-local import = ...
+local import, host = ...
 local std = import("spec/std")
 local same = import("spec/compare").same
-local next, select, type = std.next, std.select, std.type
+local getinfo, next, select, type = std.getinfo, std.next, std.select, std.type
 
--- Everything about a failure is in a file that a green suite never loads.
+---Whether an error raised now would end the running test: only a C function can catch one.
+local function ends_the_test()
+  for level = 3, 30 do
+    local frame = getinfo(level, "S")
+    if not frame then return false end
+    if frame.what == "C" then
+      local caller = getinfo(level + 1, "S")
+      return caller ~= nil and caller.source == "=[evalsuite]/spec/runner" and import("spec/blocks").test ~= nil
+    end
+  end
+  return false
+end
+
+-- Everything about a failure is in a file that a green suite never loads. Nobody reads a mutant's message.
 local function explain()
+  if host.is_mutant() and ends_the_test() then host.report("failure", import("spec/blocks").test.name) end
   return import("spec/explain")
 end
 

@@ -51,7 +51,8 @@ impl Journal {
         // ended. The process has one thread, so the child may do all that the parent could.
         unsafe {
             (*self.0).length.store(0, Relaxed);
-            let child = libc::fork();
+            // `fork` would also lock and unlock the C library's heaps, which copies their pages.
+            let child = libc::syscall(libc::SYS_clone, libc::SIGCHLD, 0, 0, 0, 0) as libc::pid_t;
             if child == 0 {
                 OWN.store(self.0, Relaxed);
                 if set_parent_process_death_signal(Some(Signal::KILL)).is_err() || getppid() != Some(parent) {

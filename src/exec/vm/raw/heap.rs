@@ -1,6 +1,6 @@
 //! Makes Lua states whose memory is limited and whose `pairs` order follows from a seed.
 //!
-//! That order depends on the addresses of objects and on the seed of string hashes. So small objects come from an
+//! That order depends on the addresses of objects and on the seed of string hashes. So objects come from an
 //! arena at a fixed address, and the seed is written into the state before its first string is made.
 
 use std::ffi::c_void;
@@ -15,8 +15,11 @@ use crate::exec::Cause;
 /// Free in practice, and within the smallest address space of 64-bit Linux.
 const ARENA_AT: usize = 0x20_0000_0000;
 const GRAIN: usize = 16;
-/// Larger blocks come from `malloc`. They are arrays and long strings, whose addresses order nothing.
+/// Larger blocks are arrays and long strings. Their sizes are rounded up to a power of two.
 const SMALL: usize = 512;
+/// Larger ones still come from `malloc`, whose scattered writes make a fork copy many pages.
+const LARGE: usize = 64 << 10;
+const CLASSES: usize = SMALL / GRAIN + (LARGE / SMALL).ilog2() as usize + 1;
 /// Copying this many bytes counts as a step, so that a loop which grows a string runs out of steps soon.
 const BYTES_PER_STEP: usize = 256;
 
@@ -34,7 +37,7 @@ struct Heap {
     next: *mut u8,
     end: *mut u8,
     /// For each size, a list linked through the blocks' first word.
-    free: [*mut u8; SMALL / GRAIN + 1],
+    free: [*mut u8; CLASSES],
     used: usize,
     limit: usize,
     seeding: Seeding,
@@ -49,7 +52,7 @@ enum Seeding {
 
 /// A state with all standard libraries. It is never closed: the process ends, or the next state takes its arena.
 pub(crate) fn new_state(seed: u32, limit: usize) -> std::io::Result<&'static Lua> {
-    let length = limit.saturating_mul(2).clamp(1 << 20, 1 << 36);
+    let length = limit.saturating_mul(4).clamp(1 << 20, 1 << 36);
     meter::detach();
     let last = ARENA.swap(null_mut(), Relaxed);
     if !last.is_null() {
@@ -98,21 +101,32 @@ unsafe extern "C" fn allocate(heap: *mut c_void, block: *mut c_void, old: usize,
     }
 }
 
+/// The free list for blocks of this size, and the room that each takes.
+fn class(size: usize) -> (usize, usize) {
+    if size <= SMALL {
+        return (size.div_ceil(GRAIN), size.next_multiple_of(GRAIN));
+    }
+    let room = size.next_power_of_two();
+    (SMALL / GRAIN + (room / SMALL).ilog2() as usize, room)
+}
+
 impl Heap {
     unsafe fn take(&mut self, size: usize) -> *mut u8 {
-        let class = size.div_ceil(GRAIN);
+        let (class, room) = class(size);
+        if size > SMALL {
+            meter::charge((size / BYTES_PER_STEP) as u64);
+        }
         // SAFETY: a listed block is free and at least a word long; `next` moves only within the arena.
         let block = unsafe {
             if size == 0 {
                 return null_mut();
-            } else if size > SMALL {
-                meter::charge((size / BYTES_PER_STEP) as u64);
+            } else if size > LARGE {
                 libc::malloc(size).cast()
             } else if !self.free[class].is_null() {
                 let rest = self.free[class].cast::<*mut u8>().read();
                 std::mem::replace(&mut self.free[class], rest)
-            } else if self.end.offset_from_unsigned(self.next) >= SMALL {
-                let rest = self.next.add(class * GRAIN);
+            } else if self.end.offset_from_unsigned(self.next) >= room {
+                let rest = self.next.add(room);
                 std::mem::replace(&mut self.next, rest)
             } else {
                 null_mut()
@@ -124,10 +138,10 @@ impl Heap {
     unsafe fn give(&mut self, block: *mut u8, size: usize) {
         // SAFETY: the block came from `take` with this size, and Lua is done with it.
         unsafe {
-            if size > SMALL {
+            if size > LARGE {
                 libc::free(block.cast());
             } else {
-                block.cast::<*mut u8>().write(std::mem::replace(&mut self.free[size.div_ceil(GRAIN)], block));
+                block.cast::<*mut u8>().write(std::mem::replace(&mut self.free[class(size).0], block));
             }
         }
     }

@@ -32,13 +32,17 @@ static EXPLAIN: AtomicBool = AtomicBool::new(false);
 /// The main thread. A coroutine is not kept here, as it may have been collected by the time of a signal.
 static MAIN: AtomicPtr<lua_State> = AtomicPtr::new(null_mut());
 
-/// What a traced execution is doing, in the chunk with the given name.
-pub(crate) enum Sight<'a> {
-    Line { chunk: &'a [u8], line: u32, in_coroutine: bool },
-    Call { chunk: &'a [u8], defined: (u32, u32) },
+/// Gives the name of the running function's chunk, and the lines that define the function. It is slow.
+pub(crate) type Origin<'a> = &'a dyn Fn() -> (&'a [u8], (u32, u32));
+
+/// What a traced execution is doing.
+#[derive(Clone, Copy)]
+pub(crate) enum Sight {
+    Line { line: u32, in_coroutine: bool },
+    Call,
 }
 
-type Watcher = Box<dyn Fn(Sight)>;
+type Watcher = Box<dyn for<'a> Fn(Sight, Origin<'a>)>;
 
 thread_local! {
     static WATCHER: OnceCell<Watcher> = const { OnceCell::new() };
@@ -65,7 +69,7 @@ pub(crate) fn start(budget: &Budget, explain: bool) {
 }
 
 /// Shows every line and call of the states made from now on to `watcher`.
-pub(crate) fn watch(watcher: impl Fn(Sight) + 'static) {
+pub(crate) fn watch(watcher: impl for<'a> Fn(Sight, Origin<'a>) + 'static) {
     WATCHER.with(|cell| _ = cell.set(Box::new(watcher)));
 }
 
@@ -116,18 +120,17 @@ unsafe extern "C-unwind" fn hook(state: *mut lua_State, frame: *mut lua_Debug) {
             }
             return;
         }
-        ffi::lua_getinfo(state, c"S".as_ptr(), frame);
-        let (frame, chunk) = (&*frame, CStr::from_ptr((*frame).source).to_bytes());
-        let sight = match frame.event {
-            ffi::LUA_HOOKLINE if OVERRUN.get().is_some() => {
-                return child::record(&Event::Line(chunk, frame.currentline as u32));
-            }
-            ffi::LUA_HOOKLINE => {
-                Sight::Line { chunk, line: frame.currentline as u32, in_coroutine: state != MAIN.load(Relaxed) }
-            }
-            _ => Sight::Call { chunk, defined: (frame.linedefined as u32, frame.lastlinedefined as u32) },
+        let origin = || {
+            ffi::lua_getinfo(state, c"S".as_ptr(), frame);
+            (CStr::from_ptr((*frame).source).to_bytes(), ((*frame).linedefined as u32, (*frame).lastlinedefined as u32))
         };
-        WATCHER.with(|cell| cell.get().map(|watcher| watcher(sight)));
+        let line = (*frame).currentline as u32;
+        let sight = match (*frame).event {
+            ffi::LUA_HOOKLINE if OVERRUN.get().is_some() => return child::record(&Event::Line(origin().0, line)),
+            ffi::LUA_HOOKLINE => Sight::Line { line, in_coroutine: state != MAIN.load(Relaxed) },
+            _ => Sight::Call,
+        };
+        WATCHER.with(|cell| cell.get().map(|watcher| watcher(sight, &origin)));
     }
 }
 

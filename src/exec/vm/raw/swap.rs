@@ -25,8 +25,8 @@ struct Proto {
     local_count: c_int,
     anchor_count: c_int,
     defined: [c_int; 2],
-    constants: *mut c_void,
-    code: *mut c_void,
+    constants: *const Constant,
+    code: *const u32,
     children: *const *mut Proto,
     upvalues: *const Upvalue,
     lines: *mut c_void,
@@ -35,6 +35,16 @@ struct Proto {
     source: *mut c_void,
     gray: *mut c_void,
 }
+
+/// `TValue`. The value of a boolean or of nil is left unset.
+#[repr(C)]
+struct Constant {
+    value: u64,
+    tag: u8,
+}
+
+/// The lowest of the types in a tag that have a value.
+const NUMBER: u8 = 3;
 
 /// `Upvaldesc`.
 #[repr(C)]
@@ -81,7 +91,15 @@ unsafe fn graft(old: *mut Proto, new: *const Proto) -> bool {
         let fits = (was.upvalue_count, was.child_count, was.defined) == (is.upvalue_count, is.child_count, is.defined)
             && (0..was.upvalue_count as usize).all(same_upvalue)
             && (0..was.child_count as usize).all(|at| graft(*was.children.add(at), *is.children.add(at)));
-        if fits {
+        let same_constant = |at| {
+            let (was, is) = (was.constants.add(at), is.constants.add(at));
+            (*was).tag == (*is).tag && ((*was).tag & 0xf < NUMBER || (*was).value == (*is).value)
+        };
+        // Most functions are as they were, and a write would copy their page.
+        let is_same = (was.code_count, was.constant_count) == (is.code_count, is.constant_count)
+            && (0..was.code_count as usize).all(|at| *was.code.add(at) == *is.code.add(at))
+            && (0..was.constant_count as usize).all(same_constant);
+        if fits && !is_same {
             let Proto { next, marked, children, upvalues, source, gray, .. } = was;
             old.write(Proto { next, marked, children, upvalues, source, gray, ..is });
         }
