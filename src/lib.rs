@@ -8,6 +8,8 @@ mod curate;
 mod document;
 mod exec;
 mod files;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod generate;
 mod grade;
 mod key;

@@ -62,9 +62,8 @@ pub(super) fn splice(source: &Source, edits: &[Edit]) -> (Span, Vec<u8>) {
         let removed = source.text(edit.span);
         let line_break: &[u8] = if removed.windows(2).any(|pair| pair == b"\r\n") { b"\r\n" } else { b"\n" };
         let breaks = line_starts(removed).len() - 1;
+        separate(&mut text, line_break.first().filter(|_| breaks > 0));
         text.extend(line_break.repeat(breaks));
-        // A `\r` next would make one line break with the last `\n`.
-        text.extend((breaks > 0 && line_break.len() == 1 && bytes.get(edit.span.end) == Some(&b'\r')).then_some(b' '));
         at = edit.span.end;
     }
     separate(&mut text, bytes.get(span.end));

@@ -23,6 +23,7 @@ fn each_operator_plants_its_fault() {
         ("boolean-flipped", "return true", &["return false"]),
         ("not-dropped", "return not a, not f()", &["return a, not f()", "return not a, (f())"]),
         ("default-dropped", "return x or {}, a and b or 1", &["return x, a and b or 1"]),
+        ("not-dropped", "return\rnot\ra", &["return\r \na"]),
         ("default-dropped", "return f() or 0", &["return (f())"]),
         ("default-dropped", "if a or b then f() end", &[]),
         ("write-removed", "a = b t.x = 1; (f)()", &["do end t.x = 1; (f)()", "a = b do end; (f)()"]),

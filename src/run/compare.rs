@@ -167,7 +167,9 @@ impl<'a> Comparison<'a> {
                 self.thresholds.likely
             ),
             (_, false) => {
-                format!("Nothing can be concluded, as the {change} in {new} cannot be told from noise; {k} would settle it.")
+                format!(
+                    "Nothing can be concluded, as the {change} in {new} cannot be told from noise; {k} would settle it."
+                )
             }
         }
     }
