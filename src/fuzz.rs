@@ -17,6 +17,8 @@ pub fn source(bytes: &[u8]) {
     };
     for mutant in mutate::plant(&source, None, &log_calls) {
         check(&[&bytes[..mutant.span.start], &mutant.replacement, &bytes[mutant.span.end..]].concat());
+        mutate::Excerpt::around(&source, mutant.span)
+            .inspect(|alone| _ = source::compile("=", &alone.with(&mutant), true).unwrap());
         mutant.diff(&source, text::Encoding::default());
     }
     check(&mutate::marked(&source).bytes);

@@ -10,7 +10,9 @@ use super::{Execution, Files, Harness, Pool, Red, Suite, command, worker};
 use crate::process::Infra;
 
 /// Each worker runs the original once for each state, so there are as few batches as keep every core busy.
-const BATCH: std::ops::RangeInclusive<usize> = 16..=128;
+const BATCH: std::ops::RangeInclusive<usize> = 16..=512;
+/// Of source that a worker compiles and holds, which each fork pays for.
+const BATCH_BYTES: usize = 4 << 20;
 
 /// The original went red beside its mutants, after it had been green. None of their reds counts.
 #[derive(Debug, thiserror::Error)]
@@ -85,12 +87,22 @@ impl Executor<'_> {
         let start = |patch: &Patch, state: usize| {
             traces.get(state).map_or(Some(Checkpoint(0)), |trace: &Trace| trace.start(patch))
         };
-        let starts = |patch: &Patch| (0..self.suite.repeats as usize).map(|state| start(patch, state)).collect();
-        // Neighbours are alike in cost, so batches take every nth patch.
-        let busy = patches.len().div_ceil(*BATCH.end()).next_multiple_of(rayon::current_num_threads());
-        let count = busy.min(patches.len().div_ceil(*BATCH.start()));
+        let plan = |patch: &Patch| {
+            let starts: Vec<_> = (0..self.suite.repeats as usize).map(|state| start(patch, state)).collect();
+            let only_swaps = |(state, at): (usize, &Option<_>)| {
+                at.is_none_or(|at| traces.get(state).is_some_and(|trace| trace.only_swaps(at)))
+            };
+            let excerpt = patch.excerpt.clone().filter(|_| starts.iter().enumerate().all(only_swaps));
+            (Patch { excerpt, ..patch.clone() }, starts)
+        };
+        let planned: Vec<_> = patches.iter().map(plan).collect();
+        let bytes: usize =
+            planned.iter().map(|(patch, _)| patch.excerpt.as_ref().map_or(&target.bytes, |(_, text)| text).len()).sum();
+        let fewest = patches.len().div_ceil(*BATCH.end()).max(bytes.div_ceil(BATCH_BYTES));
+        let count = fewest.next_multiple_of(rayon::current_num_threads()).min(patches.len().div_ceil(*BATCH.start()));
         let batch = |first: usize| {
-            let planned = patches.iter().skip(first).step_by(count).map(|patch| (patch.clone(), starts(patch)));
+            // Neighbours are alike in cost, so a batch takes every nth patch.
+            let planned = planned.iter().skip(first).step_by(count).cloned();
             self.batch(target, planned.collect(), &chunk, budget).inspect(|done: &Vec<Reds>| progress(done.len()))
         };
         let mut done = (0..count).into_par_iter().with_max_len(1).map(batch).collect::<Result<Vec<_>>>()?;
@@ -119,7 +131,9 @@ impl Executor<'_> {
                 if let Some(red) = execution.red {
                     return Err(Unsteady(red.test).into());
                 }
-                for (index, (_, starts)) in patches.iter_mut().enumerate().filter(|(_, (_, at))| at[state].is_some()) {
+                for (index, (patch, starts)) in
+                    patches.iter_mut().enumerate().filter(|(_, (_, at))| at[state].is_some())
+                {
                     starts[state] = match splits.remove(&index).unwrap_or(Err(Miss::Unsplittable)) {
                         Ok(red) => {
                             reds[index][state] = red;
@@ -127,6 +141,7 @@ impl Executor<'_> {
                         }
                         Err(miss) => {
                             worst = worst.filter(|_| matches!(miss, Miss::Unsplittable)).or(Some(miss));
+                            patch.excerpt = None;
                             Some(Checkpoint(0))
                         }
                     };

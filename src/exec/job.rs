@@ -71,6 +71,8 @@ pub(crate) struct Patch {
     pub replacement: Vec<u8>,
     /// The line of a statement that starts before the change can matter. `None`: as soon as the file loads.
     pub reach: Option<u32>,
+    /// The number of the outermost function that it changes, and a chunk with that function alone, as changed.
+    pub excerpt: Option<(usize, Vec<u8>)>,
 }
 
 impl Patch {
@@ -90,6 +92,7 @@ pub(crate) struct Trace {
     pub(super) lines: BTreeMap<u32, Checkpoint>,
     /// The target's first load, with the chunk's name.
     pub(super) load: Option<(Checkpoint, Vec<u8>)>,
+    pub(super) reloaded: bool,
     /// Something that a fork would share or disturb, such as an open file, the clock or a suspended coroutine.
     pub(super) horizon: Option<Checkpoint>,
     /// Whether the function that was asked about ran.
@@ -106,6 +109,11 @@ impl Trace {
 
     pub(crate) fn ran(&self, line: u32) -> bool {
         self.lines.contains_key(&line)
+    }
+
+    /// Whether an execution that starts there never loads the target, and only has its code swapped.
+    pub(super) fn only_swaps(&self, start: Checkpoint) -> bool {
+        !self.reloaded && self.load.as_ref().is_some_and(|(load, _)| start > *load)
     }
 
     /// The last checkpoint at which the patched program is still in the original's state. `None`: it stays so.

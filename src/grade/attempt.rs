@@ -86,7 +86,7 @@ impl Grader {
                     format!("the tests never entered the real `{name}` of {file}, only a copy or a stub{elsewhere}");
                 return Err(Gate(Outcome::NoCoverage, why).into());
             }
-            let patches: Vec<_> = [trial.twin(function)].into_iter().chain(mutants.iter().map(trial::patch)).collect();
+            let patches: Vec<_> = [trial.twin(function)].into_iter().chain(trial::patches(source, mutants)).collect();
             let mut verdicts = trial.verdicts(&patches, false, &|_| {})?;
             let twin = "the twin, which has the function's behaviour in other text and bytecode";
             match verdicts.remove(0) {

@@ -47,7 +47,7 @@ pub(crate) fn judge(
         let trial = Trial::new(executor, &path, &source, function.as_ref(), budget, reach?);
         let loaded = trial.loads_the_file()?;
         let verdicts = if loaded {
-            trial.verdicts(&mutants.iter().map(trial::patch).collect::<Vec<_>>(), exhaustive, progress)?
+            trial.verdicts(&trial::patches(&source, &mutants), exhaustive, progress)?
         } else {
             let is_copy = |other: &&Path| other.canonicalize().is_ok_and(|other| !paths.contains(&other));
             let copy = trial.namesake().filter(is_copy);

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{Coverage, Verdict};
 use crate::exec::{Budget, Executor, Patch, Reds, Target, Trace};
-use crate::mutate::{self, Mutant};
+use crate::mutate::{self, Excerpt, Mutant};
 use crate::source::{Function, Source};
 
 pub(super) struct Trial<'a> {
@@ -119,12 +119,22 @@ impl<'a> Trial<'a> {
     }
 
     fn whole_file(&self, replacement: Vec<u8>, reach: Option<u32>) -> Patch {
-        Patch { span: 0..self.target.bytes.len(), replacement, reach }
+        Patch { span: 0..self.target.bytes.len(), replacement, reach, excerpt: None }
     }
 }
 
-pub(super) fn patch(mutant: &Mutant) -> Patch {
-    Patch { span: mutant.span.start..mutant.span.end, replacement: mutant.replacement.clone(), reach: mutant.reach }
+pub(super) fn patches(source: &Source, mutants: &[Mutant]) -> Vec<Patch> {
+    let patch = |mutant: &Mutant| Patch {
+        span: mutant.span.range(),
+        replacement: mutant.replacement.clone(),
+        reach: mutant.reach,
+        // What a curator wrote has no reach, and may name a local that the function did not capture.
+        excerpt: mutant
+            .reach
+            .and_then(|_| Excerpt::around(source, mutant.span))
+            .map(|excerpt| (excerpt.index, excerpt.with(mutant))),
+    };
+    mutants.iter().map(patch).collect()
 }
 
 /// Without the first line, where there are more: the statement that declares the function starts there.

@@ -2,6 +2,7 @@
 
 mod diff;
 mod edit;
+mod excerpt;
 mod ignore;
 mod operators;
 mod probes;
@@ -15,6 +16,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use edit::Edit;
+pub(crate) use excerpt::Excerpt;
 pub(crate) use operators::OPERATORS;
 pub(crate) use probes::{marked, must_die, twin};
 
@@ -66,7 +68,9 @@ impl Mutant {
             replacement.extend(source.text(span));
         }
         // What a curator wrote may declare a local or close a block, and so matter beyond its statement.
-        let is_local = OPERATORS.iter().any(|known| known.name == operator);
+        let has_name =
+            |edit: &Edit| source::tokens(edit.text.as_bytes()).iter().any(|token| token.class == source::Class::Name);
+        let is_local = OPERATORS.iter().any(|known| known.name == operator) && !edits.iter().any(has_name);
         let reach = is_local.then(|| statement_at(source, span)).flatten().map(Node::line);
         Self { id, operator: operator.to_owned(), edits, span, replacement, reach }
     }
@@ -117,17 +121,19 @@ pub(crate) fn plant(source: &Source, function: Option<&Function>, log_calls: &Lo
     let ids = identify(source, &sites);
     let mutant = |(site, id): (Site, _)| Mutant::new(source, id, site.operator, site.edits);
     let mutants: Vec<_> = sites.into_par_iter().zip(ids).map(mutant).collect();
-    let outline = probes::Outline::new(source);
-    let bytecode =
-        |span, text: &[u8]| Some(files::digest([source::compile("=", &outline.with(span, text), true).ok()?]));
-    let is_new = |group: &[Mutant]| {
-        let mut seen = HashSet::from([bytecode(group[0].span, source.text(group[0].span)), None]);
-        let digests: Vec<_> = group.par_iter().map(|mutant| bytecode(mutant.span, &mutant.replacement)).collect();
-        digests.into_iter().map(|digest| seen.insert(digest)).collect::<Vec<_>>()
+    let digest = |text: &[u8]| Some(files::digest([source::compile("=", text, true).ok()?]));
+    let whole = std::sync::LazyLock::new(|| digest(source.bytes()));
+    let codes = |mutant: &Mutant| match Excerpt::around(source, mutant.span) {
+        Some(excerpt) => {
+            let original = excerpt.replacing(mutant.span, source.text(mutant.span));
+            (Some(excerpt.index), digest(&original), digest(&excerpt.with(mutant)))
+        }
+        None => (None, whole.clone(), digest(&mutant.apply(source))),
     };
-    let groups = mutants.par_chunk_by(|a, b| outline.body_of(a.span) == outline.body_of(b.span));
-    let kept: Vec<_> = groups.flat_map(is_new).collect();
-    mutants.into_iter().zip(kept).filter_map(|(mutant, kept)| kept.then_some(mutant)).collect()
+    let (codes, mut seen) = (mutants.par_iter().map(codes).collect::<Vec<_>>(), HashSet::new());
+    let mut is_new =
+        |(place, original, code): (_, _, Option<_>)| code.is_some() && code != original && seen.insert((place, code));
+    mutants.into_iter().zip(codes).filter_map(|(mutant, codes)| is_new(codes).then_some(mutant)).collect()
 }
 
 /// An id holds the function's name and the code around the site, but no position, so edits elsewhere leave it alone.

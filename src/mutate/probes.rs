@@ -1,6 +1,6 @@
 //! Versions of a file that are no mutants: each answers one question about the tests or the compiler.
 
-use crate::source::{Function, Kind, Source, Span};
+use crate::source::{Function, Kind, Source};
 
 /// Compiles to instructions on its own line, and needs no name, local or upvalue.
 const MARK: &[u8] = b" if #'' then end ";
@@ -45,50 +45,4 @@ pub(crate) fn twin(source: &Source, function: &Function) -> Vec<u8> {
 pub(crate) fn must_die(source: &Source, function: Option<&Function>) -> Vec<u8> {
     let first_statement = source.root().children().next().map(|statement| statement.span().start);
     insert(source, function.map(|function| function.body_start(source)).or(first_statement).map(|at| (at, FATAL)))
-}
-
-/// The file with the bodies of its functions left out, so that comparing bytecode compiles one function, not all.
-pub(super) struct Outline<'a> {
-    source: &'a Source,
-    /// Of the outermost functions, in order.
-    bodies: Vec<Span>,
-}
-
-impl<'a> Outline<'a> {
-    pub(super) fn new(source: &'a Source) -> Self {
-        let mut bodies: Vec<_> = source
-            .functions()
-            .iter()
-            .map(|function| Span { start: function.body_start(source), end: function.span.end - "end".len() })
-            .collect();
-        bodies.dedup_by(|inner, outer| outer.holds(*inner));
-        Self { source, bodies }
-    }
-
-    /// Which body holds `span`.
-    pub(super) fn body_of(&self, span: Span) -> Option<usize> {
-        self.bodies
-            .partition_point(|body| body.start <= span.start)
-            .checked_sub(1)
-            .filter(|&at| self.bodies[at].holds(span))
-    }
-
-    /// With `text` for `span`. A change outside every body keeps them all, as it may be to a constant that they use.
-    pub(super) fn with(&self, span: Span, text: &[u8]) -> Vec<u8> {
-        let (source, mut bytes, mut done) = (self.source.bytes(), Vec::new(), 0);
-        let cuts: Vec<(Span, &[u8])> = match self.body_of(span) {
-            Some(own) => (0..)
-                .zip(&self.bodies)
-                .map(|(at, &body)| if at == own { (span, text) } else { (body, &b" "[..]) })
-                .collect(),
-            None => vec![(span, text)],
-        };
-        for (cut, text) in cuts {
-            bytes.extend(&source[done..cut.start]);
-            bytes.extend(text);
-            done = cut.end;
-        }
-        bytes.extend(&source[done..]);
-        bytes
-    }
 }

@@ -132,7 +132,12 @@ fn a_mutant_that_is_red_only_by_luck_is_no_kill() {
 fn random_project(rng: &mut fastrand::Rng) -> Folder {
     let mut module =
         "local M, total, cache = {}, 0, nil\nlocal BASE = 2 + 1\nlocal function twice(x) return x * 2 end\n".to_owned();
+    let constant = if cfg!(feature = "lua54") { "<const>" } else { "" };
+    module +=
+        &format!("local STEP {constant} = 3\nfunction M:peek(x)\n return self.last and x * STEP or total - 1\nend\n");
     let statements = [
+        "total = total + M:peek(x) % STEP",
+        "total = total + #select(2, pcall(function()\n error(x > 2 and 'far' or 'near')\n end))",
         "total = total + x",
         "cache = cache or { x + BASE }",
         "if x > 3 then\n return total\n end",

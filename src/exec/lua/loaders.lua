@@ -35,9 +35,9 @@ return function(config)
   end
 
   ---The memory that this takes is hidden from `collectgarbage("count")`, which would tell one mutant from another.
-  local function load_target(name)
+  local function load_target(name, to_swap)
     local before = collectgarbage("count")
-    local chunk, text = host.target(name)
+    local chunk, text, part = host.target(name, to_swap)
     local problem
     if not chunk then
       chunk, problem = compile(file_text(text), name)
@@ -47,7 +47,7 @@ return function(config)
       kept[#kept + 1] = { chunk = chunk, name = name, text = text }
       hidden_kb = hidden_kb + grown
     end
-    return chunk, problem
+    return chunk, problem, part
   end
 
   local function loadfile(path, mode, ...)
@@ -171,7 +171,7 @@ return function(config)
     if count == 0 then
       return
     end
-    local mutant = load_target(kept[1].name)
+    local mutant, _, part = load_target(kept[1].name, true)
     local level, frame = 2, getinfo(2, "S")
     while frame do
       for index = 1, count do
@@ -181,7 +181,7 @@ return function(config)
       frame = getinfo(level, "S")
     end
     for index = 1, count do
-      host.swap(kept[index].chunk, mutant)
+      host.swap(kept[index].chunk, mutant, part)
     end
   end
 

@@ -121,22 +121,23 @@ fn add_loading(lua: &Lua, host: &Table, stream: &'static Stream) -> Result<()> {
     };
     host.set("is_target", lua.create_function(is_target)?)?;
 
-    // Gives the target as this execution is to see it, as bytecode or else as text.
-    let target = move |lua: &Lua, chunk: LuaString| {
+    // Gives the target as this execution is to see it, as bytecode or else as text. A swap may get one function.
+    let target = move |lua: &Lua, (chunk, to_swap): (LuaString, bool)| {
         stream.load(&chunk.as_bytes());
         let original = job.target.as_ref().map_or(&[][..], |target| &target.bytes);
         let (Some(patch), Task::Split { patches, chunk: expected }) = (stream.patch.get(), &job.task) else {
-            return Ok((None, Some(lua.create_string(original)?)));
+            return Ok((None, Some(lua.create_string(original)?), None));
         };
-        match prepared.patched[patch].as_ref().filter(|_| chunk == *expected) {
-            Some(code) => Ok((Some(lua.load(code).into_function()?), None)),
-            None => Ok((None, Some(lua.create_string(patches[patch].0.apply(original))?))),
+        let part = patches[patch].0.excerpt.as_ref().map(|&(index, _)| index);
+        match prepared.patched[patch].as_ref().filter(|_| chunk == *expected && (to_swap || part.is_none())) {
+            Some(code) => Ok((Some(lua.load(code).into_function()?), None, part)),
+            None => Ok((None, Some(lua.create_string(patches[patch].0.apply(original))?), None)),
         }
     };
     host.set("target", lua.create_function(target)?)?;
 
-    let swap = |_: &Lua, (loaded, mutant): (Function, Option<Function>)| {
-        if mutant.is_some_and(|mutant| swap::swap(loaded, mutant)) { Ok(()) } else { miss(Miss::Unsplittable) }
+    let swap = |_: &Lua, (loaded, mutant, part): (Function, Option<Function>, _)| {
+        if mutant.is_some_and(|mutant| swap::swap(loaded, mutant, part)) { Ok(()) } else { miss(Miss::Unsplittable) }
     };
     host.set("swap", lua.create_function(swap)?)?;
     let touch = |_: &Lua, ()| {

@@ -28,7 +28,7 @@ struct Prepared {
     job: Job,
     /// The tool's own Lua files, by name without the extension.
     library: BTreeMap<String, Vec<u8>>,
-    /// Each patched target, under the chunk name that the job expects. `None` where it does not compile.
+    /// Each patched target or its excerpt, under the chunk name that the job expects. `None` where it does not compile.
     patched: Vec<Option<Vec<u8>>>,
     /// The patches that ran out of steps in an earlier state.
     endless: RefCell<BTreeSet<usize>>,
@@ -63,7 +63,9 @@ fn prepare(job: Job) -> Result<Prepared> {
     let mut patched = Vec::new();
     if let (Task::Split { patches, chunk }, Some(target)) = (&job.task, &job.target) {
         let compile = |bytes: Vec<u8>| source::compile(str::from_utf8(chunk).ok()?, &bytes, false).ok();
-        patched.extend(patches.iter().map(|(patch, _)| compile(patch.apply(&target.bytes))));
+        patched.extend(patches.iter().map(|(patch, _)| {
+            compile(patch.excerpt.clone().map_or_else(|| patch.apply(&target.bytes), |(_, text)| text))
+        }));
     }
     Ok(Prepared { job, library, patched, endless: RefCell::default() })
 }

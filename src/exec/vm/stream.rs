@@ -77,6 +77,7 @@ impl Stream {
 
     /// Notes that the target is about to load under this name.
     pub(super) fn load(&self, chunk: &[u8]) {
+        self.trace.borrow_mut().reloaded = !self.chunks.borrow().is_empty();
         if self.chunks.borrow().is_empty() {
             self.checkpoint();
             self.trace.borrow_mut().load = Some((self.passed.get(), chunk.to_owned()));

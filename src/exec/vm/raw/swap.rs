@@ -64,11 +64,12 @@ struct Closure {
     proto: *mut Proto,
 }
 
-/// Makes every function of the chunk `loaded` run the code of its counterpart in `mutant`.
+/// Makes every function of the chunk `loaded` run the code of its counterpart in `mutant`; or with `part`, only that
+/// outermost function, which is then all that `mutant` holds.
 ///
 /// False if the two differ in shape, after which the state must be dropped. The caller sees to it that no function of
 /// `loaded` is on a stack.
-pub(crate) fn swap(loaded: Function, mutant: Function) -> bool {
+pub(crate) fn swap(loaded: Function, mutant: Function, part: Option<usize>) -> bool {
     if !SUPPORTED || [&loaded, &mutant].iter().any(|chunk| chunk.info().what != "main") {
         return false;
     }
@@ -79,18 +80,31 @@ pub(crate) fn swap(loaded: Function, mutant: Function) -> bool {
         // SAFETY: a main chunk is a Lua closure.
         unsafe { (*closure).proto }
     };
-    // SAFETY: both are live prototypes.
-    unsafe { graft(proto(loaded), proto(mutant)) }
+    let (old, new) = (proto(loaded), proto(mutant));
+    // SAFETY: both are live prototypes, and the counts bound their children.
+    unsafe {
+        match part {
+            None => graft(old, new, false),
+            Some(at) if at < (*old).child_count as usize && (*new).child_count == 1 => {
+                graft(*(*old).children.add(at), *(*new).children, true)
+            }
+            Some(_) => false,
+        }
+    }
 }
 
-unsafe fn graft(old: *mut Proto, new: *const Proto) -> bool {
+/// A function that was compiled `alone` finds its upvalues in other places, so there the names must agree.
+unsafe fn graft(old: *mut Proto, new: *const Proto, alone: bool) -> bool {
     // SAFETY: counts bound their arrays. The collector reaches the shared constants through `new`, which stays alive.
     unsafe {
         let (was, is) = (old.read(), new.read());
-        let same_upvalue = |at| (*was.upvalues.add(at)).place == (*is.upvalues.add(at)).place;
+        let same_upvalue = |at| {
+            let (was, is) = (&*was.upvalues.add(at), &*is.upvalues.add(at));
+            if alone { was.name == is.name } else { was.place == is.place }
+        };
         let fits = (was.upvalue_count, was.child_count, was.defined) == (is.upvalue_count, is.child_count, is.defined)
             && (0..was.upvalue_count as usize).all(same_upvalue)
-            && (0..was.child_count as usize).all(|at| graft(*was.children.add(at), *is.children.add(at)));
+            && (0..was.child_count as usize).all(|at| graft(*was.children.add(at), *is.children.add(at), false));
         let same_constant = |at| {
             let (was, is) = (was.constants.add(at), is.constants.add(at));
             (*was).tag == (*is).tag && ((*was).tag & 0xf < NUMBER || (*was).value == (*is).value)
