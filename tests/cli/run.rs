@@ -149,6 +149,20 @@ fn regrade_brings_a_run_and_a_baseline_up_to_a_new_ruling() {
     folder.run(&["regrade", "base"]).exits(2).notes("is missing");
 }
 
+/// `tests/fixtures/format-1` is as the first release wrote it, and must never be made anew.
+#[test]
+fn what_was_stored_in_format_1_opens_whole() {
+    let (folder, stored) = (Folder::copy_of("tests/fixtures/bank"), Folder::copy_of("tests/fixtures/format-1"));
+    for file in ["withdraw.yaml", "rulings.csv"] {
+        folder.write(format!("mutants/bank/{file}"), stored.read(file));
+    }
+    let (run, before) = (stored.path("run"), stored.read("run/attempts.csv"));
+    let run = run.to_str().unwrap();
+    folder.run(&["report", run, "--format", "html"]).exits(0).says("attempt 3: run-failed").says("red on the original");
+    folder.run(&["regrade", run]).exits(0).says("11/11");
+    assert_eq!(stored.read("run/attempts.csv"), before);
+}
+
 #[test]
 fn a_root_with_a_revision_is_graded_as_it_was_committed() {
     let folder = Folder::bank();
