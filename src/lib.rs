@@ -8,7 +8,7 @@ mod curate;
 mod document;
 mod exec;
 mod files;
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod generate;
 mod grade;

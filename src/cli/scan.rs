@@ -105,7 +105,8 @@ impl Arguments {
         };
         let (place, mocks, effects) = (format!("{file}:{line}"), size(dependencies, "mocks"), size(effects, "effects"));
         let row = format!(
-            "{place:36} {function:28} {status:8} {lines:>5} {branches:>8} {sites:>5} {mocks:>5} {effects:>7} {changes:>7} {visibility:10} {reasons}"
+            "{place:36} {function:28} {status:8} {lines:>5} {branches:>8} {sites:>5} {mocks:>5} \
+             {effects:>7} {changes:>7} {visibility:10} {reasons}"
         );
         Ok((text::terminal(row.trim_end()).replace('\n', " ") + "\n").into())
     }

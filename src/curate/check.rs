@@ -86,7 +86,10 @@ fn examine(bench: &Bench, grader: &Grader, question: &Question) -> Result<Findin
         )
     }));
     let mut warnings = facts.doubts(&benchset.admission);
-    warnings.extend((counted < FEWEST_MUTANTS).then(|| format!("with {} that count, fewer than {FEWEST_MUTANTS}, its score moves in coarse steps; try `bench inject --top-up`", count(counted, "mutant"))));
+    if counted < FEWEST_MUTANTS {
+        let few = format!("with {} that count, fewer than {FEWEST_MUTANTS}", count(counted, "mutant"));
+        warnings.push(format!("{few}, its score moves in coarse steps; try `bench inject --top-up`"));
+    }
     warnings.extend(
         (!holes.is_empty())
             .then(|| format!("the reference has a hole: it misses {}, ruled killable", holes.join(", "))),

@@ -60,7 +60,7 @@ pub(crate) fn verify(bench: &Bench) -> Result<(Document, Vec<anyhow::Error>)> {
     let mut document = Document::default();
     document.table(row!["question", "mutants", "killed", "count", "open", "ruled in, but missed"], rows);
     if any_open {
-        document.text("`evalsuite bench rule --list` shows the open mutants. Most need a test in the reference, and few a ruling.");
+        document.text("`evalsuite bench rule --list` shows the open mutants. Most need a test in the reference.");
     }
     Ok((document, failed))
 }

@@ -220,7 +220,8 @@ fn test_file(reply: &str) -> Option<String> {
 
 #[test]
 fn the_test_file_is_the_longest_closed_lua_block() {
-    let reply = "<think>```lua\na long draft\n```</think>Run:\r\n```sh\r\nbusted --verbose\r\n```\r\n```\nx()\n```\n````Lua\n```\nit()\n````";
+    let reply = "<think>```lua\na long draft\n```</think>Run:\r\n```sh\r\nbusted --verbose\r\n```\r\n```\n\
+        x()\n```\n````Lua\n```\nit()\n````";
     assert_eq!(test_file(reply).unwrap(), "```\nit()\n");
     assert_eq!(test_file("```lua\nit('is cut"), None);
 }

@@ -49,13 +49,16 @@ pub(crate) struct Generator<'a> {
     pub skill: Option<&'a Skill>,
 }
 
+/// Lints and runs an answer on the original.
+type Trier<'a> = &'a (dyn Fn(&Answer) -> Result<TryOut> + Sync);
+
 pub(crate) struct Request<'a> {
     pub subject: &'a Subject,
     /// The attempt's number, or the id of the mutant that is screened.
     pub name: String,
     pub prompt: String,
-    /// Lints and runs an answer on the original. `None` asks for words, not for tests.
-    pub try_out: Option<&'a (dyn Fn(&Answer) -> Result<TryOut> + Sync)>,
+    /// `None` asks for words, not for tests.
+    pub try_out: Option<Trier<'a>>,
 }
 
 /// Free of the secrets that the generator was given.

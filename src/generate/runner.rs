@@ -98,9 +98,9 @@ impl Default for Runner {
         #[rustfmt::skip]
         let runner = Self {
             timeout_s: 3600.0, retries: 3, backoff_s: 1.0, max_turns: 100, rounds: 3,
-            name, folder, digest, format, kind, model, max_cost_usd, price, dir, attempts, command, version_command, stdin,
-            transcript, env, set_env, files, skill_dir, skill_args, tools, isolation, read, write, base_url, api_key_env, params,
-            cost_args,
+            name, folder, digest, format, kind, model, max_cost_usd, price, dir, attempts,
+            command, version_command, stdin, transcript, env, set_env, files, skill_dir, skill_args, cost_args, tools,
+            isolation, read, write, base_url, api_key_env, params,
         };
         runner
     }
@@ -130,7 +130,8 @@ impl Runner {
         let is_watched = self.transcript == Stream::Pi || self.kind == Kind::Chat && self.price.is_some();
         ensure!(
             self.max_cost_usd.is_none() || is_watched || !self.cost_args.is_empty(),
-            "`max_cost_usd` cannot act, as the cost is not known during a launch; give `cost_args`, or for a chat a `price`"
+            "`max_cost_usd` cannot act, as the cost is not known during a launch; give `cost_args`, or \
+             for a chat a `price`"
         );
         let mut recordings = String::new();
         match self.kind {
@@ -172,7 +173,8 @@ impl Runner {
         }
         ensure!(
             self.isolation() != "landlock" || Confinement::is_enforced(),
-            "this kernel has no Landlock, so a generator could read the key; run it in a container, and say `isolation: none` in the runner"
+            "this kernel has no Landlock, so a generator could read the key; run it in a container, and \
+             say `isolation: none` in the runner"
         );
         if let Some(variable) = self.api_key_env.as_ref().filter(|variable| std::env::var(variable).is_err()) {
             anyhow::bail!("the runner `{name}` takes its key from {variable}, which is not set");

@@ -18,6 +18,7 @@ pub(super) fn check<'a>(source: &'a Source, _: &LogCalls) -> Vec<(Node<'a>, Stri
 
 #[test]
 fn only_constants_are_flagged() {
-    let text = "assert.is_true(true)\nassert.same({ a = 1 }, { a = 1 + 0 })\nassert.equal(1, x)\nassert.spy(s).was.called(1)\nassert(false)";
+    let text = "assert.is_true(true)\nassert.same({ a = 1 }, { a = 1 + 0 })\nassert.equal(1, x)\n\
+        assert.spy(s).was.called(1)\nassert(false)";
     assert_eq!(super::flagged("constant-assertion", text), [1, 2]);
 }

@@ -43,7 +43,8 @@ fn is_shared(target: Node) -> bool {
 
 #[test]
 fn a_change_that_is_put_back_is_no_leak() {
-    let text = "local m, own = require('m'), {}\nit('a', function() os.time = f end)\nit('b', function() m.rate = 2 own.x = 1 end)\n\
+    let text = "local m, own = require('m'), {}\nit('a', function() os.time = f end)\n\
+        it('b', function() m.rate = 2 own.x = 1 end)\n\
         it('c', function() local old = m.f m.f = g m.f = old end)\nit('d', function() G = 1 end) after_each(function() G = nil end)";
     assert_eq!(super::flagged("leak", text), [2, 3]);
 }

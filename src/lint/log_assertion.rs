@@ -16,6 +16,7 @@ pub(super) fn check<'a>(source: &'a Source, log_calls: &LogCalls) -> Vec<(Node<'
 
 #[test]
 fn a_spy_on_a_log_call_is_flagged_under_any_name() {
-    let text = "assert.spy(log.info).was.called()\nlocal s = spy.on(log, 'warn') assert.spy(s).was.called()\nassert.spy(mail.send).was.called()";
+    let text = "assert.spy(log.info).was.called()\nlocal s = spy.on(log, 'warn') assert.spy(s).was.called()\n\
+        assert.spy(mail.send).was.called()";
     assert_eq!(super::flagged("log-assertion", text), [1, 2]);
 }

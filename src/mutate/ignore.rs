@@ -4,7 +4,8 @@ use bstr::ByteSlice;
 
 use crate::source::{Class, Source, Span};
 
-/// After code, the comment covers its own line; alone, the next line of code. A function that starts there is covered whole.
+/// After code, the comment covers its own line; alone, the next line of code. A function that starts there is covered
+/// whole.
 pub(super) fn spans(source: &Source) -> Vec<Span> {
     let mut spans = Vec::new();
     let all = source.root().span();

@@ -115,7 +115,8 @@ pub(crate) fn sites<'a>(source: &'a Source, function: Option<&Function>, log_cal
     sites
 }
 
-/// The mutants of a function or of the whole file, but for those with the bytecode of the original or of an earlier one.
+/// The mutants of a function or of the whole file, but for those with the bytecode of the original or of an earlier
+/// one.
 pub(crate) fn plant(source: &Source, function: Option<&Function>, log_calls: &LogCalls) -> Vec<Mutant> {
     let sites = sites(source, function, log_calls);
     let ids = identify(source, &sites);

@@ -38,7 +38,8 @@ pub(crate) fn own_binary() -> OsString {
     "/proc/self/exe".into()
 }
 
-/// Makes the first Ctrl-C a [`stop`], so that temporary folders are removed and results written. A second ends the tool.
+/// Makes the first Ctrl-C a [`stop`], so that temporary folders are removed and results written. A second ends the
+/// tool.
 pub(crate) fn stop_on_signals() -> std::io::Result<()> {
     signal_hook::flag::register_conditional_default(SIGINT, STOPPING.clone())?;
     [SIGINT, SIGTERM, SIGHUP]

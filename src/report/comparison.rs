@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{run, signed};
 use crate::document::{Block, Document, known, row};
 use crate::grade::Outcome;
-use crate::run::{Comparison, Decision, Figures, Gate, Interval, Run};
+use crate::run::{Asked, Comparison, Decision, Figures, Gate, Interval, Run};
 use crate::stats::{Estimate, Rate, Spread, points};
 
 pub(crate) fn document(comparisons: &[Comparison]) -> Document {
@@ -174,10 +174,14 @@ pub(super) fn versions(document: &mut Document, comparisons: &[Comparison]) {
 
 /// `comparisons` lists them all. A single one's keys are at the top too.
 pub(crate) fn json(comparisons: &[Comparison]) -> Value {
-    let side = |run: &Run| json!({"name": run.name, "status": run.status(), "k": run.k(), "has_manifest": run.manifest.is_some(), "kill_rate": Figures::of(run).kill_rate});
+    let side = |run: &Run| {
+        let (has_manifest, rate) = (run.manifest.is_some(), Figures::of(run).kill_rate);
+        json!({"name": run.name, "status": run.status(), "k": run.k(), "has_manifest": has_manifest, "kill_rate": rate})
+    };
     let one = |comparison: &Comparison| {
         let (base, new) = (comparison.base, comparison.new);
-        let mean = |run: &Run, question| run.sample(question).map(|sample| sample.mean);
+        let mean = |run: &Run, question: &Asked| run.sample(question).map(|sample| sample.mean);
+        let question = |asked: &Asked| json!({"id": asked.id, "base": mean(base, asked), "new": mean(new, asked)});
         let flips = comparison.flips().into_iter().map(
             |(question, fault, gained)| json!({"question": question.id, "mutant": fault.id, "now_killed": gained}),
         );
@@ -192,7 +196,7 @@ pub(crate) fn json(comparisons: &[Comparison]) -> Value {
             "k_to_settle": comparison.k_to_settle(),
             "conclusion": comparison.conclusion(),
             "differs": comparison.changes(),
-            "questions": base.questions.iter().map(|question| json!({"id": question.id, "base": mean(base, question), "new": mean(new, question)})).collect::<Vec<_>>(),
+            "questions": base.questions.iter().map(question).collect::<Value>(),
             "flipped": flips.collect::<Vec<_>>(),
         })
     };

@@ -46,7 +46,8 @@ pub(crate) fn mutation(judged: &[FileVerdicts], encoding: Encoding) -> Result<St
         mutants.sort_by_key(|shown| shown.fate);
         let rate = Rate::of(mutants.iter().filter(|shown| shown.fate == Fate::Killed).count(), mutants.len());
         let lines = listing::lines(&encoding.decode(file.source.bytes()), 1, &mutants);
-        json!({"name": file.path.display().to_string(), "rate": known(rate), "lines": lines, "mutants": mutants, "open": judged.len() == 1})
+        let (name, open) = (file.path.display().to_string(), judged.len() == 1);
+        json!({"name": name, "rate": known(rate), "lines": lines, "mutants": mutants, "open": open})
     };
     render(
         json!({"title": "Mutants", "top": top, "sections": judged.iter().enumerate().map(section).collect::<Value>()}),
@@ -60,9 +61,8 @@ pub(crate) fn run(run: &Run) -> Result<String> {
     let gates = run::gates(run, &figures);
     let funnel =
         json!({"measured": run.progress().0, "gates": gates, "unmeasured": figures.count(Outcome::InfraError)});
-    render(
-        json!({"title": run.name, "top": top, "funnel": funnel, "plot": plot(run, &[run]), "sections": sections(run)?, "rest": rest}),
-    )
+    let (plot, sections) = (plot(run, &[run]), sections(run)?);
+    render(json!({"title": run.name, "top": top, "funnel": funnel, "plot": plot, "sections": sections, "rest": rest}))
 }
 
 /// With one comparison, the page goes on to the new run's questions.
@@ -94,7 +94,8 @@ fn bands(comparisons: &[Comparison]) -> Value {
         let interval = comparison.interval();
         let [mean, low, high] =
             [interval.mean, interval.low, interval.high].map(|end| end.or(interval.mean).map(place));
-        json!({"name": comparison.new.name, "label": known(interval.mean.map(signed)), "mean": mean, "low": low, "high": high})
+        let label = known(interval.mean.map(signed));
+        json!({"name": comparison.new.name, "label": label, "mean": mean, "low": low, "high": high})
     };
     let ticks = [-thresholds.actionable, -thresholds.likely, 0.0, thresholds.likely, thresholds.actionable]
         .map(|points| (points + 0.0, place(points / 100.0)));
@@ -157,13 +158,15 @@ fn sections(run: &Run) -> Result<Vec<Value>> {
         };
         let mut mutants: Vec<_> = question.mutants.iter().map(show).collect();
         mutants.sort_by_key(|shown| (shown.fate, shown.fault.line));
+        let about = format!("{} in {}", question.function, question.file.display());
+        let shown = attempts.iter().map(|(attempt, grade)| self::attempt(run, attempt, grade.as_ref()));
         Ok(json!({
             "name": question.id,
-            "about": (!question.source.is_empty()).then(|| format!("{} in {}", question.function, question.file.display())),
+            "about": (!question.source.is_empty()).then_some(about),
             "rate": known(run.sample(question).map(|sample| Rate(sample.mean))),
             "lines": listing::lines(&question.source, question.line, &mutants),
             "mutants": mutants,
-            "attempts": attempts.iter().map(|(attempt, grade)| self::attempt(run, attempt, grade.as_ref())).collect::<Value>(),
+            "attempts": shown.collect::<Value>(),
         }))
     };
     run.questions.iter().enumerate().map(section).collect()
@@ -178,6 +181,7 @@ fn attempt(run: &Run, attempt: &Attempt, grade: Option<&Grade>) -> Value {
     let tests = |wanted: fn(Status) -> bool| {
         grade.iter().flat_map(|grade| &grade.tests).filter(|test| wanted(test.status)).collect::<Vec<_>>()
     };
+    let lint = grade.iter().flat_map(|grade| &grade.lint).map(|(path, finding)| finding.describe(path));
     json!({
         "title": result(attempt),
         "scored": attempt.outcome == Outcome::Scored,
@@ -185,7 +189,7 @@ fn attempt(run: &Run, attempt: &Attempt, grade: Option<&Grade>) -> Value {
         "passed": tests(|status| status == Status::Success).len(),
         "red": tests(Status::is_red),
         "pending": tests(|status| status == Status::Pending),
-        "lint": grade.iter().flat_map(|grade| &grade.lint).map(|(path, finding)| finding.describe(path)).collect::<Vec<_>>(),
+        "lint": lint.collect::<Value>(),
         "files": files.collect::<Vec<_>>(),
         "audit": audit(&attempt.audit),
     })

@@ -73,7 +73,8 @@ pub(crate) fn json(judged: &[FileVerdicts], encoding: Encoding) -> String {
             .collect();
         let position = |offset: usize| {
             let line = starts.partition_point(|&start| start <= offset);
-            json!({"line": line, "column": encoding.decode(&source.bytes()[starts[line - 1]..offset]).encode_utf16().count() + 1})
+            let before = encoding.decode(&source.bytes()[starts[line - 1]..offset]);
+            json!({"line": line, "column": before.encode_utf16().count() + 1})
         };
         let exported = mutants.iter().map(|(mutant, verdict)| {
             let status = match verdict {
@@ -91,7 +92,8 @@ pub(crate) fn json(judged: &[FileVerdicts], encoding: Encoding) -> String {
                 "statusReason": describe(verdict),
             })
         });
-        let file = json!({"language": "lua", "source": encoding.decode(source.bytes()), "mutants": exported.collect::<Value>()});
+        let exported: Value = exported.collect();
+        let file = json!({"language": "lua", "source": encoding.decode(source.bytes()), "mutants": exported});
         files.insert(path.display().to_string(), file);
     }
     let framework = json!({"name": "evalsuite", "version": env!("CARGO_PKG_VERSION")});

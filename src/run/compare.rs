@@ -128,7 +128,8 @@ impl<'a> Comparison<'a> {
         Some(self.base.manifest.as_ref()?.changes_of_subject(self.new.manifest.as_ref()?))
     }
 
-    /// The mutants that all attempts of one run kill and none of the other; true where the new run is the one that kills.
+    /// The mutants that all attempts of one run kill and none of the other; true where the new run is the one that
+    /// kills.
     pub(crate) fn flips(&self) -> Vec<(&'a Asked, &'a Fault, bool)> {
         let faults =
             self.new.questions.iter().flat_map(|question| question.mutants.iter().map(move |fault| (question, fault)));
@@ -145,7 +146,8 @@ impl<'a> Comparison<'a> {
             let run = self.incomplete().unwrap_or(self.new);
             let (done, all) = run.progress();
             return format!(
-                "No conclusion: {} is incomplete, with {done} of {all} attempts measured; finish it with `run --resume`.",
+                "No conclusion: {} is incomplete, with {done} of {all} attempts measured; finish it with \
+                 `run --resume`.",
                 run.name
             );
         };

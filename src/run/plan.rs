@@ -109,7 +109,8 @@ pub(crate) fn check_reference(key: &Key, grader: &Grader, entry: &Entry) -> Resu
         grade.verdicts.iter().filter(|(_, verdict)| !verdict.is_kill()).map(|(id, _)| id.to_string()).collect();
     ensure!(
         lost.is_empty(),
-        "question `{id}`: its reference no longer kills {}; mend the environment or the reference, or run `evalsuite bench verify`",
+        "question `{id}`: its reference no longer kills {}; mend the environment or the reference, or \
+         run `evalsuite bench verify`",
         lost.join(", ")
     );
     Ok(())

@@ -140,7 +140,8 @@ fn open(mut run: Run, out: PathBuf, resume: bool) -> Result<(Run, Lock)> {
         );
         ensure!(
             changes.is_empty(),
-            "cannot resume {}, as its inputs have changed: {}. Undo that, or start a new run; after a change to the key alone, `evalsuite regrade` it first",
+            "cannot resume {}, as its inputs have changed: {}. Undo that, or start a new run; after a \
+             change to the key alone, `evalsuite regrade` it first",
             run.name,
             changes.join(", ")
         );

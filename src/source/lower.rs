@@ -51,7 +51,8 @@ impl Builder<'_> {
         self.open
     }
 
-    /// A node spans its children and the tokens that it covers. An empty block has an empty span that keeps starts in order.
+    /// A node spans its children and the tokens that it covers. An empty block has an empty span that keeps starts in
+    /// order.
     fn end(&mut self) {
         let after = self.nodes.len();
         let node = &mut self.nodes[self.open];

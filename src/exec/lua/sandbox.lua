@@ -1,4 +1,4 @@
--- Guards `io` and `os`. The kernel enforces the same; this gives clear errors, and tells the host what rules out a fork.
+-- Guards `io` and `os`. The kernel enforces the same; this gives clear errors, and says what rules out a fork.
 local _, host = ...
 local error, tostring, type, find = error, tostring, type, string.find
 local may, touch = host.may, host.touch
