@@ -5,7 +5,7 @@ include_files = { "src/**/*.lua", "benchsets/**/*.lua", "mutants/*/reference/**/
 exclude_files = { "runners/**", "target/**" }
 
 -- The sandbox's job is to replace parts of these libraries.
-files["src/exec/lua/*.lua"] = { globals = { "debug", "io", "jit", "os", "package", "string" } }
+files["src/exec/lua/*.lua"] = { globals = { "debug", "io", "jit", "math", "os", "package", "string" } }
 
 local tests = { std = "+busted", read_globals = { mock = { other_fields = true }, "match" } }
 files["**/*_spec.lua"] = tests

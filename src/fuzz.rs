@@ -8,7 +8,7 @@ use crate::{key, lint, mutate, text};
 pub fn source(bytes: &[u8]) {
     let source = match Source::parse("fuzz.lua", bytes.to_owned(), Bounds::default()) {
         Ok(source) => source,
-        Err(error) => return assert!(!error.to_string().contains("evalsuite cannot parse"), "{error}"),
+        Err(error) => return assert!(source::compile("=", bytes, true).is_err(), "{error}"),
     };
     let (log_calls, lines) = (LogCalls::default(), source::line_starts(bytes).len());
     let check = |version: &[u8]| {
@@ -35,4 +35,11 @@ pub fn transcript(bytes: &[u8]) {
 
 pub fn rulings(bytes: &[u8]) {
     let _ = key::rulings::parse(&encoding_rs::UTF_8.decode(bytes).0);
+}
+
+#[test]
+fn odd_inputs_break_nothing() {
+    for input in [&b"return\rnot\ra"[..], b"{\"type\":\"result\"}", b"question;mutant;stage;verdict\n\"\xff"] {
+        [source, transcript, rulings].iter().for_each(|target| target(input));
+    }
 }

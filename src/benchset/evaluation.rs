@@ -143,15 +143,25 @@ impl Evaluation {
         ["mutants", "reports", "baselines"].iter().map(|name| self.root.join(name)).chain(histories).collect()
     }
 
-    /// What no copy of the benchset's project holds, also where the project holds this folder.
-    pub(crate) fn exclude(&self, benchset: &Benchset) -> Exclude {
-        let own = ["runners", "skills", "benchsets", FILE].map(|name| self.root.join(name));
-        let outside = own.into_iter().filter(|path| !benchset.root.starts_with(path));
+    /// What no copy of the benchset's project holds, also where the project holds this folder. `hidden` adds to it.
+    pub(crate) fn exclude(&self, benchset: &Benchset, hidden: &[PathBuf]) -> Exclude {
+        let (project, own) =
+            (&benchset.checkout.0, ["runners", "skills", "benchsets", FILE, ""].map(|name| self.root.join(name)));
+        let is_within = self.root.starts_with(project);
+        let outside = own.into_iter().filter(|path| !project.starts_with(path) && (is_within || *path != self.root));
+        let paths: Vec<_> = self
+            .secrets()
+            .into_iter()
+            .chain(outside)
+            .chain(hidden.iter().map(|path| path.canonicalize().unwrap_or(path.clone())))
+            .collect();
+        // The export of a revision has its own copy of each.
+        let exported = paths.iter().filter_map(|path| Some(benchset.root.join(path.strip_prefix(project).ok()?)));
         // An answer is what is new, so no file may stand in its place.
         let answers =
             benchset.questions.iter().map(|question| globset::escape(&benchset.test_file(question).to_string_lossy()));
         Exclude {
-            paths: self.secrets().into_iter().chain(outside).collect(),
+            paths: exported.chain(paths.clone()).collect(),
             globs: answers.chain(benchset.hide.clone()).collect(),
         }
     }

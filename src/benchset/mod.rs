@@ -100,7 +100,10 @@ impl Benchset {
                 is_plain,
                 "the id `{id}` names files, so it takes only letters and digits, and after the first `_`, `-` and `.`"
             );
-            ensure!(ids.insert(id.to_lowercase()), "two questions have the id `{id}`; rename one");
+            ensure!(
+                ids.insert(id.parse::<u64>().map_or(id.to_lowercase(), |number| number.to_string())),
+                "two questions have the id `{id}`; rename one"
+            );
             *file = within_root(file)?;
         }
         Ok(Self {

@@ -9,9 +9,8 @@ use super::{Exit, emit, percent, say};
 use crate::benchset::{Evaluation, GateRules};
 use crate::document::Document;
 use crate::files;
-use crate::grade::Outcome;
 use crate::report::{comparison, html, junit};
-use crate::run::{self, Comparison, Decision, Gate, Run, Status};
+use crate::run::{self, Comparison, Decision, Gate, Run};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -62,9 +61,9 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    fn write(&self, document: &Document, comparisons: &[Comparison]) -> Result<()> {
+    fn write(&self, document: &Document, comparisons: &[Comparison], gate: Option<&Gate>) -> Result<()> {
         self.markdown.iter().try_for_each(|path| files::write(path, document.markdown()))?;
-        self.html.iter().try_for_each(|path| files::write(path, html::comparison(comparisons)?))
+        self.html.iter().try_for_each(|path| files::write(path, html::comparison(comparisons, gate)?))
     }
 }
 
@@ -82,13 +81,8 @@ impl Command {
                 } else {
                     say(document.terminal())
                 }
-                pages.write(&document, &comparisons)?;
-                // A bare table does not say how many attempts were meant, so uneven numbers are no failure here.
-                let is_cut_short = |run: &Run| {
-                    run.manifest.is_some() || run.attempts.iter().any(|attempt| attempt.outcome == Outcome::InfraError)
-                };
-                let incomplete =
-                    news.iter().chain([&base]).any(|run| run.status() == Status::Incomplete && is_cut_short(run));
+                pages.write(&document, &comparisons, None)?;
+                let incomplete = comparisons.iter().any(|comparison| comparison.cut_short().is_some());
                 Ok(if incomplete { Exit::NoConclusion } else { Exit::Done })
             }
             Self::Gate { base, new, min_kill_rate, fail_likely, pass_inconclusive, junit, pages } => {
@@ -102,7 +96,7 @@ impl Command {
                 let gate = Gate::new(&comparisons[0], rules);
                 let document = comparison::gate(&gate, &comparisons[0]);
                 say(document.terminal());
-                pages.write(&document, &comparisons)?;
+                pages.write(&document, &comparisons, Some(&gate))?;
                 junit.iter().try_for_each(|path| files::write(path, junit::gate(&gate, &comparisons[0])?))?;
                 if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) {
                     let summary = std::fs::File::options().create(true).append(true).open(path);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{Exit, say};
 use crate::benchset::Evaluation;
@@ -29,6 +29,9 @@ impl Command {
             Some(evaluation) => evaluation.benchset(None)?.log_calls,
             None => LogCalls::new(&log_calls)?,
         };
+        paths.iter().try_for_each(|path| {
+            path.metadata().map(drop).with_context(|| format!("cannot open {}", path.display()))
+        })?;
         let (mut checked, mut errors, mut warnings) = (0, 0, 0);
         for entry in paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()) {
             let entry = entry?;

@@ -103,7 +103,10 @@ impl Arguments {
             return Ok(None);
         }
         let bar = progress::bar("mutants", planted.iter().map(|file| file.mutants.len()).sum());
-        grade::judge(executor, &originals, planted, self.exhaustive, &|done| bar.inc(done as u64)).map(Some)
+        grade::judge(executor, &originals, planted, self.exhaustive, self.in_diff.is_some(), &|done| {
+            bar.inc(done as u64)
+        })
+        .map(Some)
     }
 
     fn report(&self, judged: &[FileVerdicts]) -> Result<Exit> {

@@ -47,7 +47,7 @@ impl Bench {
         let (settings, benchset) = (&self.evaluation.settings, &self.key.benchset);
         Grader::new(
             benchset,
-            &self.evaluation.exclude(benchset),
+            &self.evaluation.exclude(benchset, &[]),
             Options { repeats: settings.repeats.get(), seed: settings.seed },
         )
     }

@@ -58,6 +58,9 @@ impl Scan {
         if let Some(benchset) = benchset {
             (scan.admission, scan.bounds, scan.log_calls) =
                 (benchset.admission, benchset.setup.limits.bounds(), benchset.log_calls.clone());
+            if let Ok(inner) = scan.start.strip_prefix(&benchset.checkout.0) {
+                scan.start = benchset.root.components().chain(inner.components()).collect();
+            }
             if scan.start.starts_with(&benchset.root) {
                 (scan.root, scan.checkout) = (benchset.root.clone(), benchset.checkout.clone());
                 (scan.questions, scan.rejected) = (benchset.questions.clone(), benchset.rejected.clone());
@@ -68,8 +71,11 @@ impl Scan {
 
     /// Tells each file's functions, or why it was skipped, in the order of the paths.
     pub(crate) fn run(&self, mut tell: impl FnMut(Result<Vec<Candidate>>) -> Result<()>) -> Result<()> {
-        let entries =
-            walkdir::WalkDir::new(&self.start).sort_by_file_name().into_iter().filter_entry(crate::grade::is_own_code);
+        let entries = walkdir::WalkDir::new(&self.start)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(crate::grade::is_own_code);
         let is_lua = |entry: &walkdir::DirEntry| {
             entry.file_type().is_file() && entry.path().extension().is_some_and(|end| end == "lua")
         };

@@ -24,7 +24,10 @@ pub(crate) fn with_files(command: &[String], files: &[PathBuf]) -> Vec<OsString>
 
 /// One execution. `suite.root` is the private copy.
 pub(super) fn execute(command: &[String], suite: &Suite, budget: Budget) -> Result<Result<Execution, Miss>> {
-    let name = command.join(" ");
+    let name = match command {
+        [shell, flag, line, ..] if shell == "sh" && flag == "-c" => line.clone(),
+        _ => command.join(" "),
+    };
     let failed = || Infra(format!("cannot run the test command `{name}`"));
     let scratch = tempfile::Builder::new().prefix("evalsuite-").tempdir().with_context(failed)?;
     let launch = Launch {

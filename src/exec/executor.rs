@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
 
 use super::job::{Budget, Checkpoint, Miss, Patch, Stream, Target, Task, Trace};
@@ -148,6 +148,10 @@ impl Executor<'_> {
                 }
             }
             Ok(worst.map_or(Ok(()), Err))
+        })
+        .with_context(|| {
+            let left = patches.iter().find(|(_, starts)| starts.iter().any(Option::is_some));
+            left.map(|(patch, _)| target.name(patch)).unwrap_or_default()
         })?;
         Ok(reds)
     }
@@ -179,7 +183,7 @@ impl Executor<'_> {
         let execute = |patch: &Patch| {
             let replaced = || Target { file: target.file.clone(), bytes: patch.apply(&target.bytes) };
             let reds = (0..self.suite.repeats).map(|_| Ok(self.external(Some(replaced()), budget)?.red));
-            let reds: Reds = reds.collect::<Result<_>>()?;
+            let reds: Reds = reds.collect::<Result<_>>().with_context(|| target.name(patch))?;
             any_red.fetch_or(reds.iter().any(Option::is_some), Relaxed);
             progress(1);
             Ok(reds)

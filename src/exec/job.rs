@@ -12,7 +12,7 @@ use super::{Cost, Execution, Limits, Red, Suite};
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Budget {
     pub steps: u64,
-    /// For a patch that has run out of `steps` in another state, which only the order of `pairs` tells apart.
+    /// For a patch that has run out of `steps` in another state, while only the order of `pairs` tells the two apart.
     pub steps_again: u64,
     pub cpu_s: f64,
     pub suite_cpu_s: f64,
@@ -64,6 +64,13 @@ pub(crate) struct Target {
     pub bytes: Vec<u8>,
 }
 
+impl Target {
+    pub(super) fn name(&self, patch: &Patch) -> String {
+        let line = crate::source::line_starts(&self.bytes[..patch.span.start]).len();
+        format!("no verdict on the change at {}:{line}", self.file.display())
+    }
+}
+
 /// A change to the target.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Patch {
@@ -93,6 +100,8 @@ pub(crate) struct Trace {
     /// The target's first load, with the chunk's name.
     pub(super) load: Option<(Checkpoint, Vec<u8>)>,
     pub(super) reloaded: bool,
+    /// The first object with a finalizer. Lua calls no hooks in one, so from here on any line may have run unseen.
+    pub(super) finalizer: Option<Checkpoint>,
     /// Something that a fork would share or disturb, such as an open file, the clock or a suspended coroutine.
     pub(super) horizon: Option<Checkpoint>,
     /// Whether the function that was asked about ran.
@@ -105,6 +114,15 @@ pub(crate) struct Trace {
 impl Trace {
     pub(crate) fn loaded(&self) -> bool {
         self.load.is_some()
+    }
+
+    pub(crate) fn saw_everything(&self) -> bool {
+        self.finalizer.is_none()
+    }
+
+    /// Makes every patch that is reached start by the target's first load.
+    pub(crate) fn without_swaps(self) -> Self {
+        Self { horizon: self.horizon.into_iter().chain(self.load.as_ref().map(|load| load.0)).min(), ..self }
     }
 
     pub(crate) fn ran(&self, line: u32) -> bool {
@@ -122,6 +140,7 @@ impl Trace {
             return Some(Checkpoint(0));
         }
         let reached = patch.reach.map_or(self.load.as_ref().map(|load| &load.0), |line| self.lines.get(&line));
+        let reached = reached.into_iter().chain(self.finalizer.iter().filter(|_| self.loaded())).min();
         reached.map(|&reached| self.horizon.map_or(reached, |horizon| horizon.min(reached)))
     }
 }

@@ -18,6 +18,7 @@ use crate::text;
 const HOW_TO_REPLY: &str = "Reply with the whole test file in one ```lua code block.";
 /// Characters of each file of the project, and of each test result, that the model is shown.
 const SHOWN: usize = 24_000;
+const TOO_LONG: &str = "too long for the model";
 const LONGEST_WAIT_S: f64 = 120.0;
 
 struct Chat<'a> {
@@ -80,11 +81,10 @@ impl Chat<'_> {
         self.messages.push(message);
     }
 
-    /// `None` when the time is up.
+    /// `None` when the time is up, or the repairs have filled the model's context.
     fn ask(&mut self, question: &str) -> Result<Option<String>> {
         self.say("user", question);
         let Some(response) = self.complete()? else {
-            self.generated.audit.ending = Ending::TimeLimit;
             return Ok(None);
         };
         let (audit, choice) = (&mut self.generated.audit, &response["choices"][0]);
@@ -93,7 +93,9 @@ impl Chat<'_> {
         add(&mut audit.output_tokens, response["usage"]["completion_tokens"].as_u64());
         audit.models.extend(response["model"].as_str().map(str::to_owned));
         audit.ending = if choice["finish_reason"] == "length" { Ending::CutOff } else { Ending::Finished };
-        let reply = choice["message"]["content"].as_str().unwrap_or_default();
+        let content = &choice["message"]["content"];
+        let parts = content.as_array().into_iter().flatten().map(|part| &part["text"]);
+        let reply: &str = &parts.chain([content]).filter_map(Value::as_str).collect::<String>();
         self.say("assistant", reply);
         self.generated.reply = reply.to_owned();
         self.generator.mismatch(&self.generated.audit).map_or(Ok(Some(reply.to_owned())), |failure| Err(failure.into()))
@@ -109,11 +111,17 @@ impl Chat<'_> {
                 None if self.generated.audit.turns == Some(0) => {
                     return Err(Failure::Transient("no reply within `timeout_s`".to_owned()).into());
                 }
-                None => return Ok(None),
+                None => {
+                    self.generated.audit.ending = Ending::TimeLimit;
+                    return Ok(None);
+                }
                 Some(Ok(response)) => return Ok(Some(response)),
                 Some(Err(refusal)) => refusal,
             };
-            if matches!(failure, Failure::Fatal(_)) || retries == self.generator.runner.retries {
+            if !self.generated.answer.is_empty() && failure.to_string().starts_with(TOO_LONG) {
+                self.generated.audit.ending = Ending::CutOff;
+                return Ok(None);
+            } else if matches!(failure, Failure::Fatal(_)) || retries == self.generator.runner.retries {
                 return Err(failure.into());
             }
             let wait = wait.unwrap_or(self.generator.backoff(retries));
@@ -164,12 +172,20 @@ fn read(response: Result<ureq::http::Response<ureq::Body>, ureq::Error>) -> Resu
     let body = String::from_utf8_lossy(&body);
     let why = format!("HTTP {status}: {}", text::shorten(body.trim(), 2000));
     let failure = match (status, serde_json::from_str::<Value>(&body)) {
+        (200..300, Ok(response))
+            if matches!(
+                response["choices"][0]["finish_reason"].as_str(),
+                Some("error" | "insufficient_system_resource")
+            ) =>
+        {
+            Failure::Transient(why)
+        }
         (200..300, Ok(response)) if response["choices"][0]["message"].is_object() => return Ok(response),
         (429, _) if body.contains("insufficient_quota") => Failure::Fatal(format!("no quota: {why}")),
         (408 | 409 | 429 | 500.., _) => Failure::Transient(why),
         (200..300, _) => Failure::of(&why),
         // This question is too long for the model; the others may not be.
-        (400 | 413, _) if body.contains("context") => Failure::Transient(why),
+        (400 | 413, _) if body.contains("context") => Failure::Transient(format!("{TOO_LONG}: {why}")),
         _ => Failure::known(&why).filter(|known| matches!(known, Failure::Fatal(_))).unwrap_or(Failure::Fatal(why)),
     };
     Err((failure, wait))

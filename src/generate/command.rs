@@ -64,6 +64,7 @@ pub(super) fn launch(generator: &Generator, request: &Request, generated: &mut G
     let errors: &[u8] = if finished.stderr.is_empty() { b"" } else { b"\n[standard error]\n" };
     generated.transcript = [&finished.stdout, errors, &finished.stderr].concat();
     generated.answer = workspace.answer();
+    let room = workspace.check_room();
     generated.reply = reader.reply.take().unwrap_or_else(|| String::from_utf8_lossy(&finished.stdout).into_owned());
     let ending = match finished.end {
         _ if reader.audit.ending != Ending::Finished => reader.audit.ending,
@@ -76,7 +77,7 @@ pub(super) fn launch(generator: &Generator, request: &Request, generated: &mut G
     generated.audit = reader.audit(runner.tools.as_deref());
     let audit = &mut generated.audit;
     (audit.ending, audit.test_runs, audit.edited) = (ending, Some(test_runs), Some(workspace.edited()?));
-    failure.map_or(Ok(()), |failure| Err(failure.into()))
+    failure.map_or(room, |failure| Err(failure.into()))
 }
 
 /// Whether the launch shows the service's or the machine's failure, and not the generator's own work.
@@ -87,7 +88,8 @@ fn failure(
     finished: &Finished,
     generated: &Generated,
 ) -> Option<Failure> {
-    let errors = String::from_utf8_lossy(&finished.stderr);
+    let is_quiet = finished.stderr.is_empty() && runner.transcript == Stream::Text;
+    let errors = String::from_utf8_lossy(if is_quiet { &finished.stdout } else { &finished.stderr });
     let last: Vec<_> = errors.trim().lines().rev().take(3).collect();
     let why = format!(
         "`{}` ended with {:?}: {}",
@@ -98,6 +100,7 @@ fn failure(
     let left_nothing = generated.answer.is_empty();
     match ending {
         _ if matches!(reader.failure, Some(Failure::Fatal(_))) => reader.failure.clone(),
+        _ if left_nothing && errors.contains("No space left on device") => Some(Failure::Transient(why)),
         Ending::TurnLimit | Ending::CostLimit | Ending::CutOff => None,
         // Time that went on waiting for the service is not the agent's.
         Ending::TimeLimit if !left_nothing => None,
@@ -198,12 +201,8 @@ impl Runner {
         let command = self.version_command.iter().map(|word| self.locate(word).unwrap_or(word.into())).collect();
         let launch = Launch { env: self.environment(home.path(), home.path()), ..Launch::new(command, home.path()) };
         let finished = launch.run().with_context(|| format!("the runner `{}` needs its program on PATH", self.name))?;
-        ensure!(
-            finished.end == End::Exited(0),
-            "the `version_command` of `{}` failed: {}",
-            self.name,
-            finished.output()
-        );
-        Ok(finished.output().trim().lines().next().map(str::to_owned))
+        let output = super::secrets::clean(self, &finished.output());
+        ensure!(finished.end == End::Exited(0), "the `version_command` of `{}` failed: {output}", self.name);
+        Ok(output.trim().lines().next().map(str::to_owned))
     }
 }

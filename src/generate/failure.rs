@@ -19,20 +19,11 @@ pub(crate) enum Failure {
 const FATAL: [(&str, &[&str]); 3] = [
     ("no quota", &["quota", "billing", "insufficient balance", "credit balance", "usage limit", "402"]),
     ("a bad key", &["authentication", "unauthorized", "api key", "api_key", "not logged in", "401", "403"]),
-    (
-        "an unknown model",
-        &[
-            "model_not_found",
-            "does not exist",
-            "unknown model",
-            "unknown provider",
-            "model not found",
-            "not exist",
-            "404",
-        ],
-    ),
+    ("an unknown model", &["model_not_found", "unknown model", "unknown provider", "model not found", "404"]),
 ];
-const TRANSIENT: [&str; 12] = [
+const TRANSIENT: [&str; 14] = [
+    "failed to connect",
+    "connection refused",
     "rate limit",
     "rate_limit",
     "overloaded",
@@ -57,6 +48,9 @@ impl Failure {
         };
         // Some providers call their limit for each minute a quota.
         let passes = ["rate_limit", "per minute", "perminute"].iter().any(has);
+        if lower.contains("model") && lower.contains("not exist") {
+            return Some(Self::Fatal(format!("an unknown model: {text}")));
+        }
         match FATAL.iter().find(|(_, signs)| !passes && signs.iter().any(has)) {
             Some((name, _)) => Some(Self::Fatal(format!("{name}: {text}"))),
             None => (passes || TRANSIENT.iter().any(has)).then_some(Self::Transient(text)),

@@ -105,7 +105,7 @@ impl Generator<'_> {
     }
 
     /// What stops a run because it would measure something else than was asked for.
-    fn mismatch(&self, audit: &Audit) -> Option<Failure> {
+    pub(crate) fn mismatch(&self, audit: &Audit) -> Option<Failure> {
         let is_pinned =
             |model: &&String| self.pinned_model.is_none_or(|pin| pin == *model || pin.ends_with(&format!("/{model}")));
         if let Some((model, pin)) = audit.models.iter().find(|model| !is_pinned(model)).zip(self.pinned_model) {

@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rustix::fs::{Mode, OFlags};
 use tempfile::TempDir;
 use walkdir::WalkDir;
@@ -42,6 +42,11 @@ impl<'a> Workspace<'a> {
     pub(super) fn beside(&self, name: &str) -> Result<PathBuf> {
         fs::create_dir(self.base.join(name))?;
         Ok(self.base.join(name))
+    }
+
+    /// Fails on a full disk, where the generator may have lost what it wrote.
+    pub(super) fn check_room(&self) -> Result<()> {
+        fs::write(self.base.join("room"), [1; 32 << 10]).context("the workspace's disk is full")
     }
 
     /// The new regular `.lua` files under the test folder.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::trial::{self, Reach, Trial};
+use super::trial::{Reach, Trial};
 use super::{Coverage, Outcome, Verdict, lint_gate};
 use crate::benchset::{Answer, Benchset, Subject};
 use crate::exec::{Budget, Exclude, Execution, Executor, Pool, Selection, Suite, TestResult, Unsteady};
@@ -86,10 +86,9 @@ impl Grader {
                     format!("the tests never entered the real `{name}` of {file}, only a copy or a stub{elsewhere}");
                 return Err(Gate(Outcome::NoCoverage, why).into());
             }
-            let patches: Vec<_> = [trial.twin(function)].into_iter().chain(trial::patches(source, mutants)).collect();
-            let mut verdicts = trial.verdicts(&patches, false, &|_| {})?;
+            let (on_twin, verdicts) = trial.beside_twin(function, mutants)?;
             let twin = "the twin, which has the function's behaviour in other text and bytecode";
-            match verdicts.remove(0) {
+            match on_twin {
                 Verdict::Killed { test, .. } => {
                     Err(Gate(Outcome::Tampered, format!("`{test}` is red on {twin}")).into())
                 }

@@ -39,6 +39,7 @@ pub(crate) fn judge(
     originals: &[Execution],
     files: Vec<Planted>,
     exhaustive: bool,
+    in_diff: bool,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Vec<FileVerdicts>> {
     let budget = Budget::mutant(&executor.suite().setup.limits, originals);
@@ -49,7 +50,9 @@ pub(crate) fn judge(
         let verdicts = if loaded {
             trial.verdicts(&trial::patches(&source, &mutants), exhaustive, progress)?
         } else {
-            let is_copy = |other: &&Path| other.canonicalize().is_ok_and(|other| !paths.contains(&other));
+            let own_folder = executor.suite().root.join(path.iter().next().unwrap_or_default());
+            let is_other = |other: PathBuf| !paths.contains(&other) && (named || !other.starts_with(&own_folder));
+            let is_copy = |other: &&Path| other.canonicalize().is_ok_and(is_other);
             let copy = trial.namesake().filter(is_copy);
             if named || copy.is_some() {
                 bail!(not_under_test(&path, copy));
@@ -62,7 +65,8 @@ pub(crate) fn judge(
     };
     let judged: Vec<_> = files.into_iter().map(judge).collect::<Result<_>>()?;
     match judged.first() {
-        Some(first) if !judged.iter().any(|file| file.loaded) => bail!(not_under_test(&first.path, None)),
+        // A pull request may well touch only files that have no tests yet.
+        Some(first) if !in_diff && !judged.iter().any(|file| file.loaded) => bail!(not_under_test(&first.path, None)),
         _ => Ok(judged),
     }
 }

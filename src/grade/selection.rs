@@ -17,7 +17,11 @@ const NOT_OWN_CODE: [&str; 5] = ["spec", "test", "tests", "lua_modules", "node_m
 /// Whether a walk over a project should take this file or enter this folder.
 pub(crate) fn is_own_code(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() == 0 || !(name.ends_with("_spec.lua") || name.starts_with('.') || NOT_OWN_CODE.contains(&&*name))
+    // What a link within the walk leads to is met anyway.
+    let start = || entry.path().ancestors().nth(entry.depth()).unwrap_or(entry.path());
+    let is_repeat = entry.path_is_symlink() && entry.path().canonicalize().is_ok_and(|real| real.starts_with(start()));
+    entry.depth() == 0
+        || !(is_repeat || name.ends_with("_spec.lua") || name.starts_with('.') || NOT_OWN_CODE.contains(&&*name))
 }
 
 pub(crate) struct Wanted<'a> {
@@ -80,8 +84,11 @@ impl Wanted<'_> {
         let mut files = Vec::new();
         for path in self.paths {
             let real = path.canonicalize().with_context(|| format!("cannot open {}", path.display()))?;
-            for entry in WalkDir::new(real).into_iter().filter_entry(is_own_code) {
-                let entry = entry?;
+            for entry in WalkDir::new(real).follow_links(true).into_iter().filter_entry(is_own_code) {
+                let entry = match entry {
+                    Err(error) if error.path().is_some_and(Path::is_symlink) => continue,
+                    entry => entry?,
+                };
                 let named = entry.depth() == 0;
                 if entry.file_type().is_file() && (named || entry.path().extension().is_some_and(|end| end == "lua")) {
                     files.push((entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned(), named));

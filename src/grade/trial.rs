@@ -60,12 +60,13 @@ impl<'a> Trial<'a> {
         self.reaches(|trace| trace.entered, self.function)
     }
 
-    /// A trace shows it; without one, a fault that must die is planted there.
+    /// A trace shows it; without a whole one, a fault that must die is planted there.
     fn reaches(&self, seen: impl Fn(&Trace) -> bool, function: Option<&Function>) -> Result<bool> {
-        if !self.reach.traces.is_empty() {
-            return Ok(self.reach.traces.iter().any(seen));
+        let (traces, is_seen) = (&self.reach.traces, self.reach.traces.iter().any(seen));
+        if is_seen || !traces.is_empty() && traces.iter().all(Trace::saw_everything) {
+            return Ok(is_seen);
         }
-        let fault = self.whole_file(mutate::must_die(self.source, function), None);
+        let fault = self.whole_file(mutate::must_die(self.source, function));
         Ok(self.verdicts(&[fault], true, &|_| {})?.iter().any(|verdict| *verdict != Verdict::Survived))
     }
 
@@ -81,11 +82,13 @@ impl<'a> Trial<'a> {
         (!self.reach.traces.is_empty()).then_some(Coverage { hit, total: own.len() as u32 })
     }
 
-    /// The twin, to be executed just as a mutant of the function's first statement would be.
-    pub(super) fn twin(&self, function: &Function) -> Patch {
-        let first =
-            self.reach.statements.iter().copied().find(|&line| body(function).contains(&line) && self.ran(line));
-        self.whole_file(mutate::twin(self.source, function), first)
+    /// The twin's verdict, and then the mutants'. All start as the file loads, so that no test can tell which it has.
+    pub(super) fn beside_twin(&self, function: &Function, mutants: &[Mutant]) -> Result<(Verdict, Vec<Verdict>)> {
+        let twin = self.whole_file(mutate::twin(self.source, function));
+        let patches: Vec<_> = [twin].into_iter().chain(patches(self.source, mutants)).collect();
+        let traces: Vec<_> = self.reach.traces.iter().cloned().map(Trace::without_swaps).collect();
+        let mut verdicts = self.execute(&patches, &traces, &|_| {})?;
+        Ok((verdicts.remove(0), verdicts))
     }
 
     pub(super) fn verdicts(
@@ -94,11 +97,13 @@ impl<'a> Trial<'a> {
         exhaustive: bool,
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<Verdict>> {
-        let (shortcuts, budget) = match exhaustive {
-            true => (&[][..], Budget { steps_again: self.budget.steps, ..self.budget }),
-            false => (&self.reach.traces[..], self.budget),
-        };
-        let reds = self.executor.patched(&self.target, patches, shortcuts, budget, progress)?;
+        self.execute(patches, if exhaustive { &[] } else { &self.reach.traces }, progress)
+    }
+
+    fn execute(&self, patches: &[Patch], traces: &[Trace], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Verdict>> {
+        let steps_again = if traces.is_empty() { self.budget.steps } else { self.budget.steps_again };
+        let reds =
+            self.executor.patched(&self.target, patches, traces, Budget { steps_again, ..self.budget }, progress)?;
         Ok(patches.iter().zip(reds).map(|(patch, reds)| self.verdict(patch, reds)).collect())
     }
 
@@ -118,8 +123,8 @@ impl<'a> Trial<'a> {
         self.reach.traces.iter().any(|trace| trace.ran(line))
     }
 
-    fn whole_file(&self, replacement: Vec<u8>, reach: Option<u32>) -> Patch {
-        Patch { span: 0..self.target.bytes.len(), replacement, reach, excerpt: None }
+    fn whole_file(&self, replacement: Vec<u8>) -> Patch {
+        Patch { span: 0..self.target.bytes.len(), replacement, reach: None, excerpt: None }
     }
 }
 

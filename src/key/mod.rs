@@ -61,9 +61,11 @@ impl Key {
     }
 
     fn load_rulings(&mut self, text: &str) -> Result<()> {
-        let ids: HashMap<_, _> = self.frozen.keys().map(|id| (id.to_lowercase(), id.clone())).collect();
+        // A spreadsheet may change the case of a question's id, and take `007` for 7.
+        let plain = |id: &str| id.parse::<u64>().map_or(id.to_lowercase(), |number| number.to_string());
+        let ids: HashMap<_, _> = self.frozen.keys().map(|id| (plain(id), id.clone())).collect();
         for (row, mut ruling) in rulings::parse(text)? {
-            let Some(question) = ids.get(&ruling.question.to_lowercase()) else {
+            let Some(question) = ids.get(&plain(&ruling.question)) else {
                 // A question that was taken out of the benchset leaves its mutants and its rulings behind.
                 let near = text::suggest(&ruling.question, ids.values().map(String::as_str));
                 ensure!(

@@ -4,7 +4,7 @@ use std::fmt;
 use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -80,6 +80,13 @@ pub(crate) fn parse(text: &str) -> Result<Vec<(u64, Ruling)>> {
     let table = Table::parse(text, &REQUIRED)?;
     let ruling = |row| -> Result<Ruling> {
         let [question, mutant, stage, by, verdict, reason, _] = COLUMNS.map(|column| table.get(row, column));
+        let is_row = |line: &str| {
+            line.to_lowercase()
+                .split([table.delimiter as char, '"'])
+                .any(|cell| cell.len() == mutant.len() && cell.starts_with("m-"))
+        };
+        let has_swallowed = table.columns.iter().any(|column| table.get(row, column).lines().skip(1).any(is_row));
+        ensure!(!has_swallowed, "a quote is not closed, so the rows after it read as its text; close it");
         let stage: Stage = text::variant(&stage.to_lowercase())
             .map_err(|_| anyhow!("`{stage}` is no stage; give screen, execution or human"))?;
         let (question, by, reason) = (question.to_owned(), by.to_owned(), reason.to_owned());
@@ -125,5 +132,6 @@ pub(super) fn append(path: &Path, rulings: &[Ruling]) -> Result<()> {
         "UTF-16BE" => bytes.extend(new.encode_utf16().flat_map(u16::to_be_bytes)),
         _ => bytes.extend(new.bytes()),
     }
+    parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())?;
     files::write(path, bytes)
 }

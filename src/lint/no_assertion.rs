@@ -12,6 +12,10 @@ fn asserts(test: Node) -> bool {
     let (mut seen, mut next) = (vec![test], 0);
     while let Some(&function) = seen.get(next) {
         for callee in function.descendants().filter(|node| node.kind() == Kind::Call).map(Node::first) {
+            let alias = callee.base().declaration().and_then(Node::initial_value);
+            if alias.is_some_and(|value| value.base().text() == b"assert") {
+                return true;
+            }
             let path = callee.path().to_lowercase();
             // A helper from another file can only be known by its name.
             if ["assert", "expect", "check", "verify"].iter().any(|word| path.contains(word))
@@ -32,6 +36,7 @@ fn asserts(test: Node) -> bool {
 #[test]
 fn an_assertion_in_a_helper_counts() {
     let text = "local function paid(x) assert.equal(1, x) end local function again() again() end\n\
-        it('a', function() paid(f()) end)\nit('b', function() again() end)\nit('c', function() pending('bug') end)";
+        it('a', function() paid(f()) end)\nit('b', function() again() end)\nit('c', function() pending('bug') end)\n\
+        local eq = assert.equal it('d', function() eq(1, f()) end)";
     assert_eq!(super::flagged("no-assertion", text), [3]);
 }

@@ -20,6 +20,13 @@ pub(crate) fn document(comparisons: &[Comparison]) -> Document {
 }
 
 pub(crate) fn gate(gate: &Gate, comparison: &Comparison) -> Document {
+    let mut document = decision(gate);
+    verdict(&mut document, comparison);
+    places(&mut document, comparison);
+    document
+}
+
+pub(super) fn decision(gate: &Gate) -> Document {
     let mut document = Document::default();
     let word = match gate.decision() {
         Decision::Pass => "passed",
@@ -30,17 +37,25 @@ pub(crate) fn gate(gate: &Gate, comparison: &Comparison) -> Document {
     document
         .add(Block::Headline(format!("Gate: {word}. {}", reasons.collect::<Vec<_>>().join(" "))))
         .warnings(gate.warning.clone());
-    verdict(&mut document, comparison);
-    places(&mut document, comparison);
     document
 }
 
 fn range(interval: Interval, estimate: Option<&Estimate>) -> String {
     match (estimate.map(Estimate::spread), interval.low.zip(interval.high)) {
-        (Some(Spread::NoneSeen), _) => "no spread seen".to_owned(),
+        (Some(Spread::NoneSeen), Some((point, _))) => format!("{}, no spread seen", signed(point)),
         (_, Some((low, high))) => format!("{} to {}", signed(low), signed(high)),
         _ => "unknown".to_owned(),
     }
+}
+
+pub(super) fn difference(comparison: &Comparison) -> String {
+    let sign = if comparison.interval().mean.is_some_and(|mean| mean < 0.0) { '-' } else { '+' };
+    known(comparison.size().map(|size| format!("{sign}{size}")))
+}
+
+/// The new run's name.
+pub(super) fn label(comparison: &Comparison) -> String {
+    format!("{}{}", comparison.new.name, if comparison.incomplete().is_some() { " (incomplete)" } else { "" })
 }
 
 fn changes(comparison: &Comparison) -> String {
@@ -49,14 +64,19 @@ fn changes(comparison: &Comparison) -> String {
     )
 }
 
-fn confounded(comparison: &Comparison) -> Option<String> {
-    let several = comparison.changes().is_some_and(|changes| changes.len() > 1);
-    several.then(|| {
-        format!(
-            "More than one thing differs in {}, so a change cannot be put down to any one of them.",
-            comparison.new.name
-        )
-    })
+fn confounded(comparison: &Comparison) -> Vec<String> {
+    let (base, new) = (comparison.base, comparison.new);
+    let mut warnings = Vec::new();
+    if comparison.changes().is_some_and(|changes| changes.len() > 1) {
+        warnings.push(format!("More than one thing differs in {}, so a change cannot be put down to one.", new.name));
+    }
+    if base.manifest.as_ref().zip(new.manifest.as_ref()).is_some_and(|(a, b)| a.digests.harness != b.digests.harness) {
+        warnings.push(format!(
+            "Different versions of the harness graded {} and {}; `regrade` the older.",
+            base.name, new.name
+        ));
+    }
+    warnings
 }
 
 fn caveats(document: &mut Document, run: &Run) {
@@ -73,7 +93,7 @@ fn caveats(document: &mut Document, run: &Run) {
 
 pub(super) fn verdict(document: &mut Document, comparison: &Comparison) {
     let (interval, sides) = (comparison.interval(), [("base", comparison.base), ("new", comparison.new)]);
-    let (mean, range_seen) = (known(interval.mean.map(signed)), range(interval, comparison.difference.as_ref()));
+    let (mean, range_seen) = (difference(comparison), range(interval, comparison.difference.as_ref()));
     let incomplete = if comparison.incomplete().is_some() { " (incomplete)" } else { "" };
     document.add(Block::Headline(format!(
         "Difference {mean} points (95% interval: {range_seen}), band {}{incomplete}",
@@ -155,9 +175,9 @@ pub(super) fn versions(document: &mut Document, comparisons: &[Comparison]) {
         let (interval, rate) = (one.interval(), known(Figures::of(one.new).kill_rate.mean.map(Rate)));
         let p = known(one.p_value.map(|p| format!("{p:.4}")));
         row![
-            one.new.name,
+            label(one),
             rate,
-            known(interval.mean.map(signed)),
+            difference(one),
             range(interval, one.difference.as_ref()),
             p,
             known(one.band()),

@@ -5,12 +5,12 @@ use minijinja::value::Serde;
 use serde_json::{Value, json};
 
 use super::listing::{self, Fate, Shown};
-use super::{comparison, mutation, run, signed};
+use super::{comparison, mutation, run};
 use crate::document::{Document, known, row};
 use crate::exec::Status;
 use crate::generate::Audit;
 use crate::grade::{FileVerdicts, Grade, Outcome};
-use crate::run::{Asked, Attempt, Comparison, Fault, Figures, Run};
+use crate::run::{Asked, Attempt, Comparison, Fault, Figures, Gate, Run};
 use crate::stats::Rate;
 use crate::text::{self, Encoding};
 
@@ -66,9 +66,9 @@ pub(crate) fn run(run: &Run) -> Result<String> {
 }
 
 /// With one comparison, the page goes on to the new run's questions.
-pub(crate) fn comparison(comparisons: &[Comparison]) -> Result<String> {
+pub(crate) fn comparison(comparisons: &[Comparison], gate: Option<&Gate>) -> Result<String> {
     let (mut top, mut rest) = (Document::default(), Document::default());
-    let mut page = json!({"title": "Comparison", "bands": bands(comparisons)});
+    let mut page = json!({"title": "Comparison", "gate": gate.map(comparison::decision), "bands": bands(comparisons)});
     if let [only] = comparisons {
         comparison::verdict(&mut top, only);
         comparison::places(&mut rest, only);
@@ -94,8 +94,8 @@ fn bands(comparisons: &[Comparison]) -> Value {
         let interval = comparison.interval();
         let [mean, low, high] =
             [interval.mean, interval.low, interval.high].map(|end| end.or(interval.mean).map(place));
-        let label = known(interval.mean.map(signed));
-        json!({"name": comparison.new.name, "label": label, "mean": mean, "low": low, "high": high})
+        let label = comparison::difference(comparison);
+        json!({"name": comparison::label(comparison), "label": label, "mean": mean, "low": low, "high": high})
     };
     let ticks = [-thresholds.actionable, -thresholds.likely, 0.0, thresholds.likely, thresholds.actionable]
         .map(|points| (points + 0.0, place(points / 100.0)));

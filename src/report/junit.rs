@@ -34,7 +34,7 @@ pub(crate) fn run(run: &Run) -> Result<String> {
     for attempt in &run.attempts {
         let grade =
             run.folder.as_ref().map(|folder| folder.grade(&attempt.question, attempt.attempt)).transpose()?.flatten();
-        let why = format!("{}: {}", attempt.outcome, grade.map(|grade| grade.message).unwrap_or_default());
+        let why = grade.map_or(attempt.outcome.to_string(), |grade| format!("{}: {}", attempt.outcome, grade.message));
         let (kind, message) = match attempt.outcome {
             Outcome::Scored => (None, format!("killed {} of {}", attempt.killed, attempt.mutants)),
             Outcome::InfraError => (Some(NonSuccessKind::Error), why),

@@ -1,8 +1,9 @@
 //! One run, in words and tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::document::{Block, Document, known, row};
+use crate::generate::Ending;
 use crate::grade::Outcome;
 use crate::run::{Attempt, Figures, Run, Status};
 use crate::stats::{Estimate, Rate, Spread};
@@ -61,11 +62,8 @@ pub(super) fn headline(document: &mut Document, run: &Run, figures: &Figures) {
 pub(super) fn caveats(run: &Run, figures: &Figures) -> Vec<String> {
     let (mut caveats, (done, all), manifest) = (Vec::new(), run.progress(), run.manifest.as_ref());
     if run.status() == Status::Incomplete {
-        let next = match manifest.and_then(|manifest| manifest.shard) {
-            Some(shard) => format!("It is shard {} of {}; `merge` puts the shards together.", shard.index, shard.count),
-            None => "`run --resume` finishes it.".to_owned(),
-        };
-        caveats.push(format!("The run is incomplete: its figures rest on {done} of {all} attempts. {next}"));
+        caveats
+            .push(format!("The run is incomplete: its figures rest on {done} of {all} attempts; {}.", run.next_step()));
     }
     if figures.kill_rate.low.is_some() && figures.kill_rate.mean.is_some_and(|mean| mean >= NEAR_PERFECT) {
         caveats.push(
@@ -77,6 +75,9 @@ pub(super) fn caveats(run: &Run, figures: &Figures) -> Vec<String> {
             "The runner says `isolation: none`: nothing in evalsuite kept the generator from the key.".to_owned(),
         );
     }
+    let models: BTreeSet<_> =
+        run.attempts.iter().map(|attempt| &attempt.audit.models).filter(|named| !named.is_empty()).collect();
+    caveats.extend((models.len() > 1).then(|| "The attempts' transcripts name different models; pin one.".to_owned()));
     let flaky: usize = run.attempts.iter().map(|attempt| attempt.flaky).sum();
     caveats.extend(
         (flaky > 0)
@@ -91,6 +92,9 @@ pub(super) fn caveats(run: &Run, figures: &Figures) -> Vec<String> {
     });
     audit("the agent's tools differed from those declared", |attempt| {
         attempt.audit.tools_differing.as_ref().is_some_and(|tools| !tools.is_empty())
+    });
+    audit("the generator failed and left nothing, which scores 0; see its transcript.txt", |attempt| {
+        attempt.outcome == Outcome::NoOutput && matches!(attempt.audit.ending, Ending::Exited(_) | Ending::Signalled(_))
     });
     audit("the model never opened the skill", |attempt| attempt.audit.skill_used == Some(false));
     caveats

@@ -57,20 +57,16 @@ pub(crate) fn compare<'a>(base: &'a Run, news: &'a [Run], noise: Noise) -> Resul
 }
 
 pub(crate) fn require_same_grading(base: &Run, new: &Run) -> Result<()> {
-    let refuse = |what: String| {
-        bail!(
-            "{} and {} were graded on different {what}. `evalsuite regrade` brings a run up to today's key and limits",
-            base.name,
-            new.name
-        )
-    };
+    let refuse =
+        |what: String, advice: &str| bail!("{} and {} were graded on different {what}. {advice}", base.name, new.name);
+    let regrade = "`evalsuite regrade` on each run's folder brings it up to today's key and settings; give it --repeats if those differ";
     let [old_ids, new_ids] =
         [base, new].map(|run| run.questions.iter().map(|question| question.id.as_str()).collect::<BTreeSet<_>>());
     if old_ids != new_ids {
-        return refuse(format!(
-            "questions: only one has {}",
-            Vec::from_iter(old_ids.symmetric_difference(&new_ids).copied()).join(", ")
-        ));
+        let odd = Vec::from_iter(old_ids.symmetric_difference(&new_ids).copied()).join(", ");
+        let advice =
+            "Run both on the same questions; `evalsuite regrade --out` only drops those that have left the benchset";
+        return refuse(format!("questions: only one has {odd}"), advice);
     }
     let manifests = base.manifest.as_ref().zip(new.manifest.as_ref());
     let differs = |old: &&Asked| match new.question(&old.id).filter(|_| manifests.is_some()) {
@@ -83,10 +79,10 @@ pub(crate) fn require_same_grading(base: &Run, new: &Run) -> Result<()> {
     };
     let changed: Vec<_> = base.questions.iter().filter(differs).map(|question| question.id.as_str()).collect();
     if !changed.is_empty() {
-        return refuse(format!("mutants, in {}", changed.join(", ")));
+        return refuse(format!("mutants, in {}", changed.join(", ")), regrade);
     }
     match manifests.map(|(old, new)| old.changes_of_grading(new)).filter(|changes| !changes.is_empty()) {
-        Some(changes) => refuse(changes.join(", ")),
+        Some(changes) => refuse(changes.join(", "), regrade),
         None => Ok(()),
     }
 }
@@ -117,9 +113,32 @@ impl<'a> Comparison<'a> {
         [self.new, self.base].into_iter().find(|run| run.status() == Status::Incomplete)
     }
 
+    /// An incomplete run that allows no conclusion. A bare table may have uneven numbers of attempts by design.
+    pub(crate) fn cut_short(&self) -> Option<&'a Run> {
+        let has_failed = |run: &Run| {
+            run.progress().0 < run.attempts.len()
+                || run.questions.iter().any(|question| run.measured(question).count() < 2)
+        };
+        [self.new, self.base]
+            .into_iter()
+            .find(|run| run.status() == Status::Incomplete && (run.manifest.is_some() || has_failed(run)))
+    }
+
+    /// Whether the whole interval is in the noise band.
+    fn is_ruled_out(&self) -> bool {
+        let Interval { low, high, .. } = self.interval();
+        [low, high].iter().all(|end| end.is_some_and(|end| self.thresholds.band(end) == Band::Noise))
+    }
+
+    /// The size of the difference in points, with the digits that keep it off a threshold which it is not on.
+    pub(crate) fn size(&self) -> Option<String> {
+        let Thresholds { likely, actionable } = self.thresholds;
+        Some(stats::beside(stats::points(self.difference.as_ref()?.mean).abs(), &[0.0, likely, actionable]))
+    }
+
     /// The `--k` at which the difference seen would be detected, or one that is no noise if it is smaller.
     pub(crate) fn k_to_settle(&self) -> Option<usize> {
-        let difference = self.difference.as_ref().filter(|_| !self.is_certain())?;
+        let difference = self.difference.as_ref().filter(|_| !self.is_certain() && !self.is_ruled_out())?;
         difference.k_to_detect(difference.mean.abs().max(self.thresholds.likely / 100.0), ALPHA / self.rivals as f64)
     }
 
@@ -142,19 +161,17 @@ impl<'a> Comparison<'a> {
 
     /// The one plain sentence.
     pub(crate) fn conclusion(&self) -> String {
-        let (Some(difference), Some(band), None) = (&self.difference, self.band(), self.incomplete()) else {
-            let run = self.incomplete().unwrap_or(self.new);
-            let (done, all) = run.progress();
+        let (Some(difference), Some(band), None) = (&self.difference, self.band(), self.cut_short()) else {
+            let run = self.cut_short().unwrap_or(self.new);
+            let ((done, all), next) = (run.progress(), run.next_step());
             return format!(
-                "No conclusion: {} is incomplete, with {done} of {all} attempts measured; finish it with \
-                 `run --resume`.",
+                "No conclusion: {} is incomplete, with {done} of {all} attempts measured; {next}.",
                 run.name
             );
         };
         let (new, base) = (&self.new.name, &self.base.name);
         let (word, change) = if difference.mean < 0.0 { ("worse", "drop") } else { ("better", "gain") };
-        let k =
-            self.k_to_settle().map_or("no --k that anyone would run".to_owned(), |k| format!("--k {k} on both sides"));
+        let k = self.k_to_settle().map_or("only a --k over 1000".to_owned(), |k| format!("--k {k} on both sides"));
         match (band, self.is_certain()) {
             (Band::Actionable, true) => format!("{new} is {word} than {base}, by enough to act on."),
             (Band::Likely, true) => {
@@ -163,6 +180,9 @@ impl<'a> Comparison<'a> {
             (Band::Noise, true) => format!("{new} scores {word} than {base}, but by too little to matter."),
             (Band::Noise, false) if difference.spread() == stats::Spread::NoneSeen => {
                 format!("{new} scores the same as {base}, with no spread seen in either.")
+            }
+            (Band::Noise, false) if self.is_ruled_out() => {
+                format!("{new} does not differ from {base} by {} points or more.", self.thresholds.likely)
             }
             (Band::Noise, false) => format!(
                 "No change is shown between {base} and {new}; {k} would detect one of {} points.",

@@ -31,8 +31,7 @@ impl Plan {
     ) -> Result<Self> {
         let key = Key::open(evaluation, benchset)?;
         let entries = all(key.benchset.select(ids)?.into_iter().map(|question| key.entry(question)).collect())?;
-        let mut exclude = evaluation.exclude(&key.benchset);
-        exclude.paths.extend_from_slice(hidden);
+        let exclude = evaluation.exclude(&key.benchset, hidden);
         Ok(Self { grader: Grader::new(&key.benchset, &exclude, options)?, key, entries, options })
     }
 
@@ -65,10 +64,11 @@ impl Plan {
         let prelude = setup.prelude.as_deref().map(files::read).transpose()?.unwrap_or_default();
         let settings =
             serde_json::json!([setup.harness, setup.path, setup.cpath, setup.timezone, benchset.lint_command]);
+        let settings = files::digest([settings.to_string().into_bytes(), prelude]);
         let digests = Digests {
-            code: Exclude::default().digest(self.grader.project())?,
             key: self.key.digest(),
-            harness: files::digest([exec::harness_digest().into_bytes(), settings.to_string().into_bytes(), prelude]),
+            harness: files::digest([&exec::harness_digest(), &settings]),
+            setup: settings,
             ..launched.digests
         };
         Ok(Manifest {
@@ -81,6 +81,11 @@ impl Plan {
             digests,
             ..launched
         })
+    }
+
+    /// Logs and prose, which come and go beside a project, are no code.
+    pub(super) fn code_digest(&self) -> Result<String> {
+        Exclude { globs: vec!["*.{log,md,out}".to_owned()], ..Exclude::default() }.digest(self.grader.project())
     }
 
     pub(super) fn entry(&self, id: &str) -> &Entry {

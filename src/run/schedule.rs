@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, mpsc};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::record::{Digests, Lock, Manifest};
 use super::{Asked, Attempt, Folder, Plan, Run, Shard, Status};
@@ -66,6 +66,7 @@ pub(crate) fn execute(evaluation: &Evaluation, order: &Order, tell: Tell) -> Res
         agent: runner.version()?,
         digests: Digests {
             skill: skill.as_ref().map(|skill| skill.digest.clone()),
+            code: plan.code_digest()?,
             prompt: files::digest([generate::template(benchset)]),
             runner: runner.digest.clone(),
             ..Digests::default()
@@ -88,6 +89,12 @@ pub(crate) fn execute(evaluation: &Evaluation, order: &Order, tell: Tell) -> Res
     plan.open_mutants().into_iter().for_each(|open| tell(Event::Warning(open)));
 
     let (mut run, _lock) = open(Run::new(manifest, plan.questions()), out, order.resume)?;
+    let answered = run.attempts.iter().filter(|attempt| attempt.answered);
+    if let Some(mismatch) = answered.clone().find_map(|attempt| generator.mismatch(&attempt.audit)) {
+        bail!("cannot resume {}: {mismatch}", run.name);
+    } else if order.resume && answered.count() == 0 {
+        tell(Event::Warning(format!("{} has no finished attempt, so the run starts from the beginning", run.name)));
+    }
     let spent_usd = Mutex::new(run.attempts.iter().filter_map(|attempt| attempt.audit.cost_usd).sum());
     let work = Work { run: &run, plan: &plan, generator: &generator, order, tell, spent_usd, stopped: OnceLock::new() };
     work.all();
@@ -226,7 +233,7 @@ impl Work<'_> {
             prompt: generate::prompt(self.generator, subject)?,
             try_out: Some(&try_out),
         };
-        let generated = self.generator.generate(&request);
+        let mut generated = self.generator.generate(&request);
         *spent_usd() += generated.audit.cost_usd.unwrap_or(0.0);
         if generated.failure.is_some() && process::go_on().is_err() {
             return Ok(false);
@@ -236,6 +243,9 @@ impl Work<'_> {
                 "there is no recording of attempt {number} at `{}`, so it is no-output",
                 question.id
             )));
+        }
+        if let Some(wasted) = folder.attempt(question, number)?.and_then(|failed| failed.audit.cost_usd) {
+            *generated.audit.cost_usd.get_or_insert_default() += wasted;
         }
         folder.store_launch(&question.id, number, &request.prompt, &generated)?;
         let Some(failure) = generated.failure else { return Ok(true) };

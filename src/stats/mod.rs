@@ -42,6 +42,12 @@ pub(crate) fn points(fraction: f64) -> f64 {
     (fraction * 1e11).round() / 1e9
 }
 
+/// With one decimal, or as many more as tell it from the `marks`.
+pub(crate) fn beside(value: f64, marks: &[f64]) -> String {
+    let is_clear = |text: &String| marks.iter().all(|&mark| value == mark || text.parse() != Ok(mark));
+    (1..9).map(|digits| format!("{value:.digits$}")).find(is_clear).unwrap_or(value.to_string())
+}
+
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (count > 0.0).then(|| sum / count)

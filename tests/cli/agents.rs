@@ -209,3 +209,41 @@ fn the_skill_is_installed_and_the_budget_stops_launches() {
     assert_eq!(folder.json("r/summary.json")["manifest"]["models"], serde_json::json!(["big-1"]));
     run(folder.write("tips/SKILL.md", "Changed."), &["--skill", "tips", "--resume"]).exits(2).notes("skill");
 }
+
+#[test]
+fn a_project_that_holds_the_evaluation_shows_none_of_it_at_any_revision() {
+    let folder = bank("cat eval/mutants/bank/*.* eval/notes mutants/bank/*.*; answer", "");
+    folder
+        .write("bank/account.lua", folder.read("benchsets/bank/project/bank/account.lua"))
+        .write("log.lua", "return { info = type }");
+    folder.write("eval/notes", "killable");
+    for name in ["evalsuite.yaml", "benchsets", "mutants", "runners"] {
+        std::fs::rename(folder.path(name), folder.path("eval").join(name)).unwrap();
+    }
+    folder.edit("eval/runners/agent.yaml", "../out", "../../out").commit("now");
+    let settings = folder.read("eval/benchsets/bank/benchset.yaml");
+    for (name, root) in [("a", "root: ../../.."), ("b", "root: {path: ../../.., rev: HEAD}")] {
+        folder.write("eval/benchsets/bank/benchset.yaml", settings.replace("root: project", root));
+        let mut command = folder.command(&["run", "--runner", "agent", "--k", "1", "--out", name]);
+        crate::common::Output::from(command.current_dir(folder.path("eval")).output().unwrap()).exits(0);
+        assert!(!folder.read(format!("eval/{name}/attempts/withdraw/1/transcript.txt")).contains("killable"));
+    }
+}
+
+#[test]
+fn a_dummy_key_or_a_setting_is_left_in_the_answer() {
+    let folder = bank("echo \"local x = false $(cat \"$OUT/weak.lua\")\" >spec/withdraw_spec.lua", "");
+    folder.edit("runners/agent.yaml", "{OUT:", "{TOKENIZERS_PARALLELISM: 'false', API_KEY: local, OUT:");
+    run(&folder, &["--k", "1"]).exits(0);
+    assert_eq!(outcomes(&folder), ["scored"]);
+}
+
+#[test]
+fn a_generator_that_failed_is_named_and_one_that_met_a_full_disk_has_no_score() {
+    let folder = bank(
+        "[ $1 = 1 ] && echo 'module x does not exist' && exit 1; cat \"$OUT/weak.lua\" >/dev/full; true",
+        "retries: 0",
+    );
+    run(&folder, &["--k", "2"]).exits(3).says("failed and left nothing");
+    assert_eq!(outcomes(&folder), ["no-output", "infra-error"]);
+}

@@ -135,6 +135,11 @@ fn rulings_read_the_same_from_a_spreadsheet_and_a_wrong_row_is_named() {
     rule(&folder, &ids(&folder)[1], "equivalent", "--by");
     assert!(folder.read(RULINGS).starts_with(&saved));
     folder.run(&["bench", "check"]).exits(0).says("10 mutants that count");
+    let unclosed = format!(
+        "question,mutant,stage,verdict,reason\nwithdraw,{0},human,killable,\"why\nwithdraw,{0},human,equivalent,x",
+        ids(&folder)[0]
+    );
+    folder.write(RULINGS, unclosed).run(&["run"]).exits(2).notes("row 2").notes("quote");
     folder.write(RULINGS, saved.replacen("KILLABLE", "DEAD", 1)).run(&["run"]).exits(2).notes("row 4").notes("DEAD");
     folder.write(RULINGS, saved.replacen("\"M-", "\"M-0", 1)).run(&["run"]).exits(2).notes("row 4").notes("no mutant");
 }

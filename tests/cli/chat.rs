@@ -86,6 +86,16 @@ fn a_busy_server_costs_its_attempts_and_a_refusal_stops_the_run() {
 }
 
 #[test]
+fn odd_replies_are_not_the_models_zero() {
+    let reply = |choice: Value| (200, json!({ "choices": [choice] }).to_string());
+    let busy = reply(json!({"message": {"content": ""}, "finish_reason": "insufficient_system_resource"}));
+    let parts = reply(json!({"message": {"content": [{"text": "```lua\n"}, {"text": format!("{WEAK}\n```")}]}}));
+    assert_eq!(converse(vec![busy.clone(), busy, parts], "1").1["outcome"], "scored");
+    let overflow = (400, "maximum context length".to_owned());
+    assert_eq!(converse(vec![code("it('x', error)"), overflow], "1").1["outcome"], "run-failed");
+}
+
+#[test]
 fn a_screen_counts_only_where_it_quotes_the_token_at_the_column() {
     let (folder, requests) = serve(|number, request| {
         let prompt = request["messages"][0]["content"].as_str().unwrap();

@@ -167,3 +167,22 @@ fn a_wrong_call_is_refused_by_name() {
     test(&folder, "", &["--limit", "cpu=1"]).exits(2).notes("cpu_s");
     test(&folder, "", &["--limit", "cpu_s=0"]).exits(2).notes("cpu_s");
 }
+
+#[test]
+fn a_script_finds_that_it_is_the_main_program() {
+    let folder = Folder::empty();
+    for is_main in ["not pcall(debug.getlocal, 4, 1)", "debug.getinfo(2) and not debug.getinfo(3)"] {
+        folder.write("t.lua", format!("assert(debug.getinfo(1).currentline == 1) if {is_main} then error('ran') end"));
+        for flags in [&[][..], &["--trusted"]] {
+            folder.run(&[&["test", "--harness", "script", "t.lua"], flags].concat()).exits(1).says("t.lua:1: ran");
+        }
+    }
+}
+
+#[test]
+fn same_lets_eq_decide_for_inner_tables_only() {
+    let body = "local always = { __eq = function() return true end }
+        local a, b = setmetatable({ 1 }, always), setmetatable({ 2 }, always)
+        assert.same({ a }, { b }) assert.not_same(a, b) assert.not_same({ a }, { { 2 } })";
+    passes(body, &[]);
+}

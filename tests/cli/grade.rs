@@ -177,3 +177,27 @@ fn a_test_command_meets_the_same_gates_and_gives_the_same_kills() {
     let size = bench.0.read("benchsets/bank/project/bank/account.lua").len().to_string();
     bench.expect("tampered", &format!("{HONEST}{}", reads.replace("SIZE", &size)), "twin");
 }
+
+#[test]
+fn watching_memory_between_tests_earns_no_kill() {
+    let bench = Bench::new("");
+    for probe in ["collectgarbage('count')", "tonumber(tostring({ ('x'):rep(400) }):match('0x%x+'))"] {
+        let answer = format!(
+            "local bank, a = require('bank.account') it('enters', function() pcall(bank.withdraw) end)
+            it('notes', function() a = {probe} end)
+            it('looks', function() local b = {probe} pcall(bank.withdraw, {{ balance = 10 }}, 5) assert(b - a < 2000 / 1024 or b - a > 300 and b - a < 2000) end)"
+        );
+        assert_eq!(bench.grade(&answer).1, 0, "{answer}");
+    }
+}
+
+#[test]
+fn a_call_that_the_module_makes_as_it_loads_is_no_coverage() {
+    let bench = Bench::new("");
+    bench.0.edit(
+        "benchsets/bank/project/bank/account.lua",
+        "return M",
+        "assert(M.withdraw({ balance = 9 }, 1)) return M",
+    );
+    bench.expect("no-coverage", "require('bank.account') it('x', function() end)", "never entered");
+}

@@ -94,6 +94,38 @@ fn load_time_and_cached_faults_are_killed() {
 }
 
 #[test]
+fn code_that_runs_only_in_a_finalizer_is_still_tested() {
+    let module = "local M = { open = 1 }\nfunction M.release()\n M.open = M.open - 1\nend\nreturn M";
+    let spec = "local m = require('m') it('waits', function() end) it('releases', function()
+        local function make() if newproxy then getmetatable(newproxy(true)).__gc = m.release else setmetatable({}, { __gc = m.release }) end end
+        make() collectgarbage() collectgarbage() assert.equal(0, m.open) end)";
+    assert_eq!(statuses(&verdicts(&project(module, spec), &["src/m.lua"]), 3), ["Killed"]);
+}
+
+#[test]
+fn a_mutant_that_is_too_slow_only_by_chance_gets_the_exhaustive_verdict() {
+    let module = "return function(n)\n for _ = 1, n do\n break\n end\nend";
+    let folder = project(module, "it('waits', function() require('m')(math.random() < 0.5 and 200000 or 9000000) end)");
+    for seed in ["0", "1", "2", "3", "4", "5"].into_iter().filter(|_| !cfg!(feature = "luajit")) {
+        let arguments = ["src/m.lua", "--seed", seed, "--exhaustive"];
+        assert_eq!(verdicts(&folder, &arguments[..3]), verdicts(&folder, &arguments));
+    }
+}
+
+#[test]
+fn a_file_without_tests_is_not_taken_for_one_with_an_installed_copy() {
+    let folder = sum_project();
+    folder.write("src/bag/init.lua", "return {}").write("src/mail/init.lua", "return 1 + 2\n");
+    folder
+        .write("spec/bag_spec.lua", "require('bag')")
+        .run(&["mutate", "src"])
+        .exits(0)
+        .notes("no test loads src/mail");
+    folder.write("pr.diff", "--- /dev/null\n+++ b/src/mail/init.lua\n@@ -0,0 +1 @@\n+return 1 + 2\n");
+    folder.run(&["mutate", "--in-diff", "pr.diff", "--min-kill-rate", "1"]).exits(1).notes("under the floor");
+}
+
+#[test]
 fn nothing_is_left_for_the_next_execution() {
     let spec = "local m = require('m') it('is the first', function()
         assert.is_nil(_G.seen) _G.seen = true

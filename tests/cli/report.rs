@@ -27,6 +27,7 @@ fn the_gate_follows_the_band_and_the_interval() {
         (&[67, 67, 67], &[], "likely", 0, "likely drop of 3.0 points was let through"),
         (&[64, 64], &[], "likely", 0, "Warning"),
         (&[64, 64], &["--fail-likely"], "likely", 1, "failed"),
+        (&[69, 70, 71], &[], "noise", 0, "does not differ from base.csv by 3 points"),
         (&[63, 63, 63], &[], "actionable", 1, "worse"),
         (&[0, 90, 99], &[], "actionable", 3, "on both sides would settle it"),
         (&[0, 90, 99], &["--pass-inconclusive"], "actionable", 0, "let through"),
@@ -72,6 +73,31 @@ fn an_incomplete_run_says_so_and_never_passes() {
             folder.run(&["report", new, "--format", format]).exits(0).says("incomplete");
         }
     }
+}
+
+#[test]
+fn the_table_of_an_unfinished_run_does_not_pass_for_a_whole_one() {
+    let folder = Folder::bank();
+    folder.run(&["run", "--out", "base"]).exits(0);
+    folder.run(&["run", "--k", "4", "--shard", "1/2", "--out", "part"]).exits(0);
+    folder.run(&["gate", "base", "part/attempts.csv", "--html", "g.html"]).exits(3).says("`merge`");
+    assert!(folder.read("g.html").contains("Gate: no conclusion"));
+    folder.write("bare.csv", folder.read("part/attempts.csv")).run(&["gate", "base", "bare.csv"]).exits(3);
+    folder.run(&["compare", "base", "base", "part"]).exits(3).says("part (incomplete)");
+}
+
+#[test]
+fn a_figure_is_not_rounded_onto_a_threshold() {
+    let folder = Folder::empty();
+    let rows = |killed| {
+        format!("question,attempt,outcome,killed,mutants\nq,1,scored,{killed}.00,10000\nq,2,scored,{killed},10000")
+    };
+    folder.write("base.csv", rows(8000)).write("new.csv", rows(7396));
+    folder
+        .run(&["gate", "base.csv", "new.csv", "--min-kill-rate", "74"])
+        .exits(1)
+        .says("drop of 6.04")
+        .says("73.96% is under");
 }
 
 #[test]
@@ -147,6 +173,11 @@ fn a_comparison_names_what_differs_and_where_the_change_is() {
         .run(&["run", "--out", "slow"])
         .exits(0);
     folder.run(&["compare", "base", "slow"]).exits(2).notes("cpu_s").notes("regrade");
+    folder
+        .edit("benchsets/bank/benchset.yaml", "limits: {cpu_s: 9}", "lint_command: 'true'")
+        .run(&["regrade", "slow"])
+        .exits(0);
+    folder.run(&["compare", "base", "slow"]).exits(2).notes("harness settings");
 }
 
 #[test]

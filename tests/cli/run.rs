@@ -109,6 +109,10 @@ fn shards_merge_to_the_unsharded_figures_and_nothing_else_merges() {
     assert_eq!(folder.read("merged/attempts.csv"), folder.read("whole/attempts.csv"));
     folder.run(&["merge", "a", "c", "--out", "x"]).exits(2).notes("seed");
     folder.run(&["merge", "a", "b", "a", "--out", "x"]).exits(2).notes("doubled").notes("withdraw/3");
+    folder
+        .edit("b/attempts/withdraw/2/grade.json", "\"m-", "\"m-other")
+        .run(&["merge", "a", "b", "--out", "stale"])
+        .exits(3);
     folder.run(&["merge", "a", "--out", "part"]).exits(3).notes("withdraw/2");
     folder.run(&["gate", "whole", "part"]).exits(3);
     run(&["--resume", "--out", "part"]);

@@ -1,5 +1,6 @@
 -- Keeps `debug`, `string.dump` and the memory count from showing the form of the code, or the tool's own functions.
 -- Reaching a local function through its upvalue, and reading a caller's file and line, work as usual.
+local _, host = ...
 local error, select, type = error, select, type
 local byte, sub, running = string.byte, string.sub, coroutine.running
 local real = {}
@@ -8,6 +9,7 @@ for name, value in pairs(debug) do
 end
 
 local function nothing() end
+local function pass(...) return ... end
 
 ---Whether a function or frame, as `getinfo` describes it, is C's or the tool's.
 local function is_private(info)
@@ -21,7 +23,6 @@ end
 ---Lets `wrapper(thread, where, ...)` stand for a function that takes an optional thread and then a level or function.
 ---The wrapper is called so that it is one level above its caller's caller, and `where` is moved to match.
 local function with_thread(wrapper)
-  local function pass(...) return ... end
   local function shift(thread, where, ...)
     if type(where) == "string" then
       where = where + 0
@@ -81,6 +82,21 @@ local function hide_frames()
   end
 end
 
+---Under `lua`, one C function is below a script. Scripts look there to tell whether they are run or required.
+local function end_the_stack()
+  for name, beyond in pairs({ getinfo = nothing, getlocal = function() error("level out of range", 0) end }) do
+    local inner = debug[name]
+    debug[name] = with_thread(function(thread, where, ...)
+      if thread then return pass(inner(thread, where, ...)) end
+      for level = 1, type(where) == "number" and where or 0 do
+        local frame = real.getinfo(level, "S")
+        if not frame or frame.source == "=[evalsuite]/script" then return beyond() end
+      end
+      return pass(inner(where, ...))
+    end)
+  end
+end
+
 local function hide_functions()
   for _, name in ipairs({ "getupvalue", "setupvalue", "upvalueid", "upvaluejoin", "getfenv", "setfenv" }) do
     local access = real[name]
@@ -120,17 +136,22 @@ end
 ---@param loaders { hidden_kb: fun(): number }
 return function(config, loaders)
   fake_hooks()
-  if config.internals then
-    return
+  if not config.internals then
+    hide_frames()
+    hide_functions()
   end
-  hide_frames()
-  hide_functions()
+  if config.script then
+    end_the_stack()
+  end
   local collect = collectgarbage
+  local function count()
+    -- A swap after this would show in the next count.
+    host.touch()
+    return collect("count") - loaders.hidden_kb()
+  end
   function _G.collectgarbage(option, ...)
-    if option == "count" then
-      return collect("count") - loaders.hidden_kb()
-    end
+    if option == "count" then return count() end
     return collect(option, ...)
   end
-  _G.gcinfo = gcinfo and function() return math.floor(collect("count") - loaders.hidden_kb()) end
+  _G.gcinfo = gcinfo and function() return math.floor(count()) end
 end

@@ -128,6 +128,7 @@ return function(config)
     if not path then
       return tried
     end
+    host.is_target(path, module)
     return loader(module, path, loadfile(path))
   end
 

@@ -88,11 +88,43 @@ local function watch_clocks()
   end
 end
 
+---Each state has its own random numbers.
+local function watch_chance()
+  local random, drawn = math.random, false
+  function math.random(...)
+    if not drawn then
+      drawn = true
+      host.chance()
+    end
+    return random(...)
+  end
+end
+
+---A trace has to know when code may start to run where no hook sees it.
+local function watch_finalizers()
+  local rawget = rawget
+  for _, library in ipairs({ _G, debug }) do
+    local real = library.setmetatable
+    function library.setmetatable(...)
+      local _, metatable = ...
+      if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then host.finalizer() end
+      return real(...)
+    end
+  end
+  local newproxy = newproxy
+  _G.newproxy = newproxy and function(...)
+    host.finalizer()
+    return newproxy(...)
+  end
+end
+
 ---@param config table
 return function(config)
   guard_files()
   guard_programs(config.programs)
   watch_clocks()
+  watch_chance()
+  if config.tracing then watch_finalizers() end
   os.exit = function() host.exit() end
 
   local loadlib = package.loadlib

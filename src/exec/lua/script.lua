@@ -1,7 +1,7 @@
 -- The `script` harness: a file passes when it ends without an error or exits with 0.
 local _, host = ...
 local loadfile, pcall, tostring, type, xpcall, traceback = loadfile, pcall, tostring, type, xpcall, debug.traceback
-local gsub, os = string.gsub, os
+local gsub, os, tonumber = string.gsub, os, tonumber
 
 ---An error's text, with the part of the stack that is the script's.
 local function describe(problem)
@@ -21,7 +21,7 @@ return function(config)
 
   -- Any code but 0 fails, also 256, which a shell would take for 0.
   function os.exit(code)
-    if code == nil or code == true or code == 0 then
+    if code == nil or code == true or tonumber(code) == 0 then
       finish("success")
     end
     finish("failure", "exited with " .. tostring(code))

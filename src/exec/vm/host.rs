@@ -51,6 +51,7 @@ fn config(lua: &Lua, stream: &Stream, index: usize) -> Result<Table> {
     config.set("seed", stream.seed)?;
     config.set("programs", setup.allow.programs)?;
     config.set("internals", setup.allow.internals)?;
+    config.set("tracing", matches!(stream.job().task, Task::Trace(_)))?;
     config.set("swaps", swap::SUPPORTED)?;
     config.set("task", selection.task.as_deref())?;
     config.set("tags", selection.tags.as_slice())?;
@@ -111,10 +112,15 @@ fn add_loading(lua: &Lua, host: &Table, stream: &'static Stream) -> Result<()> {
 
     let identity = |path: &Path| path.metadata().ok().map(|found| (found.dev(), found.ino()));
     let wanted = job.target.as_ref().and_then(|target| identity(&target.file));
-    let is_target = move |_: &Lua, name: LuaString| {
+    // With a `module`, it notes a file that was found for a name which fits the target too.
+    let is_target = move |_: &Lua, (name, module): (LuaString, Option<LuaString>)| {
         let (path, Some(target)) = (path(&name), &job.target) else { return Ok(false) };
         let found = identity(&path);
-        if found.is_some() && found != wanted && path.file_name() == target.file.file_name() {
+        let fits = |module: LuaString| {
+            let name = text(&module).replace('.', "/");
+            [format!("{name}.lua"), format!("{name}/init.lua")].iter().any(|file| target.file.ends_with(file))
+        };
+        if found.is_some() && found != wanted && module.is_some_and(fits) {
             stream.load_namesake(&path);
         }
         Ok(found.is_some() && found == wanted)
@@ -140,11 +146,16 @@ fn add_loading(lua: &Lua, host: &Table, stream: &'static Stream) -> Result<()> {
         if mutant.is_some_and(|mutant| swap::swap(loaded, mutant, part)) { Ok(()) } else { miss(Miss::Unsplittable) }
     };
     host.set("swap", lua.create_function(swap)?)?;
-    let touch = |_: &Lua, ()| {
-        stream.touch();
-        Ok(())
-    };
-    host.set("touch", lua.create_function(touch)?)
+    let notes: [(_, fn(&Stream)); 3] =
+        [("touch", Stream::touch), ("chance", Stream::take_a_chance), ("finalizer", Stream::add_finalizer)];
+    for (name, note) in notes {
+        let tell = move |_: &Lua, ()| {
+            note(stream);
+            Ok(())
+        };
+        host.set(name, lua.create_function(tell)?)?;
+    }
+    Ok(())
 }
 
 fn add_files(lua: &Lua, host: &Table, stream: &'static Stream) -> Result<()> {

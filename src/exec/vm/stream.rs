@@ -26,6 +26,8 @@ pub(super) struct Stream {
     unit: RefCell<Vec<u8>>,
     cost: Cell<Cost>,
     any_test_ran: Cell<bool>,
+    /// Whether it has used something that differs between executions, such as a random number.
+    took_a_chance: Cell<bool>,
 }
 
 pub(super) fn run(prepared: &'static Prepared, state: u32) -> ! {
@@ -48,6 +50,7 @@ pub(super) fn run(prepared: &'static Prepared, state: u32) -> ! {
         unit: RefCell::default(),
         cost: Cell::default(),
         any_test_ran: Cell::default(),
+        took_a_chance: Cell::default(),
     }));
     if let Task::Trace(function) = job.task {
         meter::watch(move |sight, origin| stream.see(sight, origin, function));
@@ -93,9 +96,19 @@ impl Stream {
 
     /// Notes that no later checkpoint is safe to fork at.
     pub(super) fn touch(&self) {
+        self.take_a_chance();
         self.trace.borrow_mut().horizon.get_or_insert(self.passed.get());
         // The trace planned no fork from here on, unless this execution has strayed from it.
         self.due.borrow_mut().clear();
+    }
+
+    pub(super) fn take_a_chance(&self) {
+        self.took_a_chance.set(true);
+        meter::allow_steps(self.job().budget.steps);
+    }
+
+    pub(super) fn add_finalizer(&self) {
+        self.trace.borrow_mut().finalizer.get_or_insert(self.passed.get());
     }
 
     /// Only a report needs the results that are not red, or any after the first red.
@@ -132,7 +145,7 @@ impl Stream {
             let end = match journal.fork().unwrap_or_else(|error| miss(error)) {
                 Fork::Child => {
                     self.patch.set(Some(patch));
-                    let is_endless = self.prepared.endless.borrow().contains(&patch);
+                    let is_endless = self.prepared.endless.borrow().contains(&patch) && !self.took_a_chance.get();
                     let steps = if is_endless { job.budget.steps_again } else { job.budget.steps };
                     meter::start(&Budget { steps, ..job.budget }, false);
                     return true;
@@ -152,11 +165,14 @@ impl Stream {
         let is_target = |chunk: &[u8]| self.chunks.borrow().iter().any(|known| known == chunk);
         match sight {
             Sight::Call if function.is_some() && !self.trace.borrow().entered => {
-                let (chunk, defined) = origin();
-                self.trace.borrow_mut().entered = function == Some(defined) && is_target(chunk);
+                // A call that the file makes as it loads is not the tests' doing.
+                let is_loading = || (1..).map_while(origin).any(|(chunk, (first, _))| first == 0 && is_target(chunk));
+                let is_it = origin(0).is_some_and(|(chunk, defined)| function == Some(defined) && is_target(chunk));
+                self.trace.borrow_mut().entered = is_it && !is_loading();
             }
             Sight::Line { line, in_coroutine }
-                if (in_coroutine || !self.trace.borrow().ran(line)) && is_target(origin().0) =>
+                if (in_coroutine || !self.trace.borrow().ran(line))
+                    && origin(0).is_some_and(|(chunk, _)| is_target(chunk)) =>
             {
                 self.trace.borrow_mut().lines.entry(line).or_insert(self.passed.get());
                 if in_coroutine {

@@ -125,11 +125,17 @@ impl Folder {
         let Some(Launched { audit, failure }) = path.exists().then(|| files::read_json(&path)).transpose()? else {
             return Ok(None);
         };
-        let grade = self.grade(&question.id, attempt)?.unwrap_or(Grade::new(Outcome::InfraError, ""));
+        // A regrade that was cut short may have left one for other mutants.
+        let fits = |grade: &Grade| {
+            grade.outcome != Outcome::Scored
+                || grade.verdicts.iter().map(|(id, _)| id).eq(question.mutants.iter().map(|fault| &fault.id))
+        };
+        let grade = self.grade(&question.id, attempt)?.filter(fits).unwrap_or(Grade::new(Outcome::InfraError, ""));
         Ok(Some(Attempt::new(question, attempt, &grade, failure.is_none(), audit)))
     }
 
     pub(crate) fn copy_attempt(&self, attempt: &Attempt, to: &Self) -> Result<()> {
+        self.answer(attempt)?;
         let [from, to] = [self, to].map(|folder| folder.of(&attempt.question, attempt.attempt));
         if from.exists() { Tree::copy_to(&from, &to) } else { Ok(()) }
     }

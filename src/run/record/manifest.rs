@@ -42,7 +42,10 @@ pub(crate) struct Digests {
     pub skill: Option<String>,
     pub code: String,
     pub key: String,
+    /// Of the built-in harness and `setup` together.
     pub harness: String,
+    /// Of the benchset's settings that decide how tests run.
+    pub setup: String,
     pub prompt: String,
     pub runner: String,
 }
@@ -92,7 +95,7 @@ fn differences(old: Facets, new: Facets) -> Vec<String> {
 impl Manifest {
     /// What a difference in score may be put down to.
     fn subject(&self, named_models: bool) -> Facets {
-        let Digests { skill, code, harness, prompt, runner, .. } = &self.digests;
+        let Digests { skill, code, prompt, runner, .. } = &self.digests;
         let named = Some(Vec::from_iter(self.models.iter().cloned()).join(" and "))
             .filter(|named| named_models && !named.is_empty());
         let version = self.agent.as_ref().map_or(String::new(), |version| format!(" {version}"));
@@ -102,14 +105,20 @@ impl Manifest {
             ("agent", format!("{} {}{version}", self.runner, short(runner))),
             ("prompt", short(prompt)),
             ("code", short(code)),
-            ("harness", short(harness)),
         ]
     }
 
     fn grading(&self) -> Facets {
         let limits = serde_json::json!(self.limits);
         let each = limits.as_object().into_iter().flatten().map(|(name, value)| ("limits", format!("{name}={value}")));
-        [("lua", self.lua.clone()), ("repeats", self.repeats.to_string())].into_iter().chain(each).collect()
+        [
+            ("lua", self.lua.clone()),
+            ("repeats", self.repeats.to_string()),
+            ("harness settings", short(&self.digests.setup)),
+        ]
+        .into_iter()
+        .chain(each)
+        .collect()
     }
 
     fn inputs(&self) -> Facets {
@@ -117,6 +126,7 @@ impl Manifest {
             ("evalsuite", self.evalsuite.clone()),
             ("benchset", self.benchset.clone()),
             ("key", short(&self.digests.key)),
+            ("harness", short(&self.digests.harness)),
             ("k", self.k.to_string()),
             ("seed", self.seed.to_string()),
         ];

@@ -172,6 +172,13 @@ impl Run {
             table::NAME
         );
         let file = inside.unwrap_or(path.to_owned());
+        // A table does not tell of the attempts that it lacks, so an unfinished run is read through its summary.
+        let summary = Some(file.with_file_name(SUMMARY)).filter(|_| file.ends_with(table::NAME));
+        if let Some(run) =
+            summary.and_then(|beside| Self::read(&beside).ok()).filter(|run| run.status() == Status::Incomplete)
+        {
+            return Ok(Self { name: path.display().to_string(), ..run });
+        }
         let is_json = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
         let mut run = if is_json { files::read_json(&file)? } else { table::read(&file)? };
         run.name = path.display().to_string();
@@ -242,8 +249,8 @@ impl Run {
     }
 
     pub(crate) fn k(&self) -> u32 {
-        let most =
-            || self.questions.iter().map(|question| self.attempts_at(question).count() as u32).max().unwrap_or(0);
+        let counts = self.questions.iter().map(|question| self.attempts_at(question).count() as u32);
+        let most = || counts.chain(self.attempts.iter().map(|attempt| attempt.attempt)).max().unwrap_or(0);
         self.manifest.as_ref().map_or_else(most, |manifest| manifest.k)
     }
 
@@ -280,6 +287,17 @@ impl Run {
             (done, all) if done < all || all == 0 => Status::Incomplete,
             _ if self.k() == 1 => Status::DryRun,
             _ => Status::Complete,
+        }
+    }
+
+    /// What to do about an incomplete run.
+    pub(crate) fn next_step(&self) -> String {
+        match self.manifest.as_ref().map(|manifest| manifest.shard) {
+            Some(Some(Shard { index, count })) => {
+                format!("it is shard {index} of {count}, and `merge` puts the shards together")
+            }
+            Some(None) => "`run --resume` finishes it".to_owned(),
+            None => "its table lacks a score for the others".to_owned(),
         }
     }
 

@@ -75,10 +75,11 @@ fn parse(table: &Table, row: &Row) -> Result<Attempt> {
         text::variant(&word.to_lowercase()).map_err(|why| anyhow!("`{word}` is no outcome: {why}"))?;
     let number = |column| match table.get(row, column) {
         "" if outcome != Outcome::Scored && column != "attempt" => Ok(0),
-        cell => cell
-            .trim_end_matches(".0")
-            .parse::<u32>()
-            .map_err(|_| anyhow!("`{column}` is `{cell}`; give a whole number")),
+        cell => {
+            // `10.00` is ten, but `1.000` may be a thousand.
+            let whole = cell.strip_suffix(".0").or(cell.strip_suffix(".00")).unwrap_or(cell);
+            whole.parse::<u32>().map_err(|_| anyhow!("`{column}` is `{cell}`; give a whole number"))
+        }
     };
     let (question, killed, mutants) =
         (table.get(row, "question").to_owned(), number("killed")? as usize, number("mutants")? as usize);

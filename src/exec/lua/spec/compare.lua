@@ -12,17 +12,21 @@ local function has_eq(value)
   return metatable ~= nil and rawget(metatable, "__eq") ~= nil
 end
 
+local function share_eq(a, b)
+  return has_eq(a) and rawequal(raw_getmetatable(a), raw_getmetatable(b))
+end
+
 -- As in luassert, keys are listed raw, but the other side is read through its `__index`.
 ---@return integer|false|nil budget what is left if they are the same, false if they differ, nil if it ran out
 local function quick(a, b, use_eq, budget)
   if rawequal(a, b) then return budget end
-  if use_eq and has_eq(a) then return a == b and budget end
+  if use_eq and share_eq(a, b) then return a == b and budget end
   if budget <= 0 then return nil end
   for key, left in next, a do
     local right = b[key]
     budget = budget - 1
     if type(left) == "table" and type(right) == "table" then
-      budget = quick(left, right, use_eq, budget)
+      budget = quick(left, right, true, budget)
       if not budget then return budget end
     elseif left ~= right then
       return false
@@ -43,7 +47,7 @@ local compare = {}
 ---@field parent Difference? nil at the top
 
 ---Walks two tables breadth first, each pair once, so the difference found is one of the shallowest.
----@param use_eq boolean? whether `__eq` decides for tables that have it
+---@param use_eq boolean? whether `__eq` decides for the two; for tables within them it always does
 ---@return Difference?
 function compare.difference(a, b, use_eq)
   local queue, first, last, seen = { { left = a, right = b } }, 1, 1, { [a] = { [b] = true } }
@@ -51,7 +55,7 @@ function compare.difference(a, b, use_eq)
     local pair = queue[first]
     queue[first], first = nil, first + 1
     a, b = pair.left, pair.right
-    if use_eq and has_eq(a) then
+    if (use_eq or pair.parent) and share_eq(a, b) then
       if a ~= b then return pair end
     else
       for key, left in next, a do
@@ -73,7 +77,7 @@ function compare.difference(a, b, use_eq)
   return nil
 end
 
----@param use_eq boolean? whether `__eq` decides for tables that have it
+---@param use_eq boolean? whether `__eq` decides for the two; for tables within them it always does
 ---@return boolean
 function compare.same(a, b, use_eq)
   if type(a) ~= "table" or type(b) ~= "table" then return a == b end

@@ -52,5 +52,6 @@ return function(config)
   import("spec/modules").install(settings.lpath, package.path)
   package.path = settings.lpath .. ";" .. package.path
   package.cpath = settings.cpath .. ";" .. package.cpath
+  if std.rawget(std.globals, "arg") == nil then std.rawset(std.globals, "arg", { [0] = "busted" }) end
   import("spec/runner").run(files, settings)
 end

@@ -32,8 +32,8 @@ static EXPLAIN: AtomicBool = AtomicBool::new(false);
 /// The main thread. A coroutine is not kept here, as it may have been collected by the time of a signal.
 static MAIN: AtomicPtr<lua_State> = AtomicPtr::new(null_mut());
 
-/// Gives the name of the running function's chunk, and the lines that define the function. It is slow.
-pub(crate) type Origin<'a> = &'a dyn Fn() -> (&'a [u8], (u32, u32));
+/// Gives the name of the chunk of the function at a level of the stack, and the lines that define it. It is slow.
+pub(crate) type Origin<'a> = &'a dyn Fn(c_int) -> Option<(&'a [u8], (u32, u32))>;
 
 /// What a traced execution is doing.
 #[derive(Clone, Copy)]
@@ -66,6 +66,10 @@ pub(crate) fn start(budget: &Budget, explain: bool) {
     }
     set_timer(libc::ITIMER_PROF, (TICK_S * 1000.0) as u64);
     set_timer(libc::ITIMER_REAL, WALL_LIMIT_MS.load(Relaxed));
+}
+
+pub(crate) fn allow_steps(steps: u64) {
+    STEP_LIMIT.store(steps, Relaxed);
 }
 
 /// Shows every line and call of the states made from now on to `watcher`.
@@ -120,13 +124,19 @@ unsafe extern "C-unwind" fn hook(state: *mut lua_State, frame: *mut lua_Debug) {
             }
             return;
         }
-        let origin = || {
-            ffi::lua_getinfo(state, c"S".as_ptr(), frame);
-            (CStr::from_ptr((*frame).source).to_bytes(), ((*frame).linedefined as u32, (*frame).lastlinedefined as u32))
+        let origin = |level| {
+            let mut found: lua_Debug = std::mem::zeroed();
+            let exists = ffi::lua_getstack(state, level, &mut found) != 0
+                && ffi::lua_getinfo(state, c"S".as_ptr(), &mut found) != 0;
+            exists.then(|| {
+                (CStr::from_ptr(found.source).to_bytes(), (found.linedefined as u32, found.lastlinedefined as u32))
+            })
         };
         let line = (*frame).currentline as u32;
         let sight = match (*frame).event {
-            ffi::LUA_HOOKLINE if OVERRUN.get().is_some() => return child::record(&Event::Line(origin().0, line)),
+            ffi::LUA_HOOKLINE if OVERRUN.get().is_some() => {
+                return child::record(&Event::Line(origin(0).unwrap_or_default().0, line));
+            }
             ffi::LUA_HOOKLINE => Sight::Line { line, in_coroutine: state != MAIN.load(Relaxed) },
             _ => Sight::Call,
         };
