@@ -1,4 +1,4 @@
--- The Lua in this repository runs on 5.1, 5.3, 5.4 and LuaJIT, so every version's globals are known.
+-- The Lua in this repository runs on 5.1, 5.3, 5.4, 5.5 and LuaJIT, so every version's globals are known.
 std = "max"
 include_files = { "src/**/*.lua", "benchsets/**/*.lua", "mutants/*/reference/**/*.lua", "tests/harness/**/*.lua" }
 -- Recordings are kept as they came.
@@ -10,3 +10,4 @@ files["src/exec/lua/*.lua"] = { globals = { "debug", "io", "jit", "math", "os", 
 local tests = { std = "+busted", read_globals = { mock = { other_fields = true }, "match" } }
 files["**/*_spec.lua"] = tests
 files["tests/harness/configured/checks"] = tests
+files["tests/harness/seen/project/checks"] = tests

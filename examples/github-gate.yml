@@ -1,6 +1,7 @@
 # Fails a pull request that makes the skill's tests worse than the committed baseline.
 # Copy this to .github/workflows/ of a repository whose root is an evaluation folder, and set the repository variable
-# EVALSUITE_GIT to the URL of evalsuite's source. Make the baseline with `evalsuite report RUN --baseline baselines/main`.
+# EVALSUITE_GIT to the URL of evalsuite's source. Make the baseline from a run with `--k 8`, by
+# `evalsuite report RUN --baseline baselines/main`.
 name: evalsuite gate
 
 on:
@@ -19,14 +20,15 @@ jobs:
         env:
           SOURCE: ${{ vars.EVALSUITE_GIT }}
       # Install the runner's agent program here, at a fixed version.
-      # The runner, the model and the skill are those of evalsuite.yaml. A run of over six hours needs github-matrix.yml.
-      - run: evalsuite run --agents 8 --out reports/new
-        env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
       # In case a ruling has changed the key since the baseline was made.
       - run: evalsuite regrade baselines/main
-      # This also writes the job's summary.
-      - run: evalsuite gate baselines/main reports/new --junit reports/gate.xml --html reports/gate.html
+      # This launches rounds until a drop is shown or ruled out, and writes the job's summary.
+      # The runner, the model and the skill are those of evalsuite.yaml. A run of over six hours needs github-matrix.yml.
+      - run: >-
+          evalsuite run --against baselines/main --max-k 8 --agents 8 --out reports/new
+          --junit reports/gate.xml --html reports/gate.html
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -1,5 +1,5 @@
-# As `recorded`, but without the house rule: the model wrote as many tests as it liked.
+# Another name for `recorded`, whose answers were written with no limit on their tests.
 format: 1
 kind: replay
-dir: recorded-unlimited
+dir: recorded
 attempts: 3

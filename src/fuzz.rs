@@ -1,6 +1,7 @@
 //! What `fuzz/` feeds: the code of our own that reads untrusted bytes. Each panics only on a fault.
 
-use crate::generate::transcript::{Reader, Stream};
+use crate::exec::Target;
+use crate::generate::transcript::{Reader, TranscriptFormat};
 use crate::source::{self, Bounds, LogCalls, Source};
 use crate::{key, lint, mutate, text};
 
@@ -15,19 +16,22 @@ pub fn source(bytes: &[u8]) {
         source::compile("=", version, true).unwrap();
         assert_eq!(source::line_starts(version).len(), lines);
     };
-    for mutant in mutate::plant(&source, None, &log_calls) {
+    for mutant in mutate::plant(&source, None, &log_calls, &mutate::Operators::all(), &Default::default()) {
         check(&[&bytes[..mutant.span.start], &mutant.replacement, &bytes[mutant.span.end..]].concat());
         mutate::Excerpt::around(&source, mutant.span)
             .inspect(|alone| _ = source::compile("=", &alone.with(&mutant), true).unwrap());
         mutant.diff(&source, text::Encoding::default());
     }
-    check(&mutate::marked(&source).bytes);
+    check(&Target { file: "fuzz.lua".as_ref(), source: &source, function: None }.marked(0, &mut Vec::new()).text);
+    check(&mutate::observed(0, &source, None, &log_calls));
     source.functions().iter().for_each(|function| check(&mutate::twin(&source, function)));
-    lint::check("fuzz.lua", bytes, &log_calls, Bounds::default()).unwrap();
+    let under_test = source.functions().iter().map(|function| (&source, function)).collect();
+    lint::check(&source, &lint::Context { log_calls: &log_calls, under_test });
 }
 
 pub fn transcript(bytes: &[u8]) {
-    for stream in [Stream::Claude, Stream::Codex, Stream::Pi, Stream::Kiro] {
+    use TranscriptFormat::{Claude, Codex, Gemini, Kiro, Opencode, Pi};
+    for stream in [Claude, Codex, Gemini, Opencode, Pi, Kiro] {
         let mut reader = Reader::new(stream, Some("skill"));
         bytes.split(|&byte| byte == b'\n').for_each(|line| reader.read(line));
     }

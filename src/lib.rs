@@ -6,6 +6,7 @@ mod benchset;
 mod cli;
 mod curate;
 mod document;
+mod error;
 mod exec;
 mod files;
 #[cfg(any(test, fuzzing))]
@@ -15,11 +16,14 @@ mod grade;
 mod key;
 mod lint;
 mod mutate;
+mod mutation_test;
 mod process;
+mod project;
 mod report;
 mod run;
 mod source;
 mod stats;
+mod sys;
 mod text;
 
 pub use cli::main;

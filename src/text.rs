@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 /// How a project's bytes are shown. Lua itself never decodes them.
-#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Encoding(&'static encoding_rs::Encoding);
 
@@ -13,6 +13,17 @@ impl Encoding {
     /// Keeps a byte order mark, so that offsets hold.
     pub(crate) fn decode(self, bytes: &[u8]) -> String {
         self.0.decode_without_bom_handling(bytes).0.into_owned()
+    }
+
+    /// Text as the project's files have it.
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        self.0.encode(text).0.into_owned()
+    }
+}
+
+impl From<Encoding> for &'static encoding_rs::Encoding {
+    fn from(encoding: Encoding) -> Self {
+        encoding.0
     }
 }
 
@@ -27,7 +38,9 @@ impl std::str::FromStr for Encoding {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let known = encoding_rs::Encoding::for_label(name.as_bytes()).filter(|found| found.is_ascii_compatible());
-        known.map(Self).ok_or_else(|| format!("`{name}` is no encoding of Lua source; give one such as utf-8 or gbk"))
+        known
+            .map(Self)
+            .ok_or_else(|| format!("`{name}` is not a known encoding of Lua source; give one such as utf-8 or gbk"))
     }
 }
 
@@ -116,7 +129,7 @@ impl Table {
                 return Ok(Self { delimiter, columns, rows: rows.collect() });
             }
         }
-        bail!("no row is a header with the columns {}; add or mend the header", required.join(", "))
+        bail!("no row is a header with the columns {}; add or fix the header", required.join(", "))
     }
 
     /// Empty where the row or the table lacks the column.

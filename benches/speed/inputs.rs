@@ -31,6 +31,21 @@ pub fn library(functions: usize, tests: usize) -> TempDir {
     folder
 }
 
+/// Small modules in `src`, each with a spec file of its own.
+pub fn modules(count: usize) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    let test = include_str!("test.txt").replace("FIRST", "0").replace("LAST", "0").replace('T', "0");
+    for inner in ["src", "spec"] {
+        fs::create_dir(folder.path().join(inner)).unwrap();
+    }
+    for n in 0..count {
+        let spec = format!("local m = require('m{n}')\n{test}");
+        fs::write(folder.path().join(format!("src/m{n}.lua")), module(1)).unwrap();
+        fs::write(folder.path().join(format!("spec/m{n}_spec.lua")), spec).unwrap();
+    }
+    folder
+}
+
 /// Five hundred lines a file.
 pub fn tree(files: usize) -> TempDir {
     let (folder, module) = (TempDir::new().unwrap(), module(25));
@@ -41,13 +56,22 @@ pub fn tree(files: usize) -> TempDir {
     folder
 }
 
+fn evalsuite(folder: &TempDir, arguments: &[&str]) {
+    assert!(Command::new(super::EVALSUITE).args(arguments).current_dir(folder).output().unwrap().status.success())
+}
+
+/// The sample evaluation folder, with the runs `strong` and `weak` of 48 answers each.
+pub fn two_runs() -> TempDir {
+    let folder = evaluation(1);
+    evalsuite(&folder, &["run", "--runner", "recorded", "--out", "strong"]);
+    evalsuite(&folder, &["run", "--runner", "recorded-weak", "--out", "weak"]);
+    folder
+}
+
 /// The sample evaluation folder, with each question and its recordings there `copies` times.
 pub fn evaluation(copies: usize) -> TempDir {
     let folder = TempDir::new().unwrap();
-    let evalsuite = |arguments: &[&str]| {
-        assert!(Command::new(super::EVALSUITE).args(arguments).current_dir(&folder).output().unwrap().status.success())
-    };
-    evalsuite(&["init"]);
+    evalsuite(&folder, &["init"]);
     let path = folder.path().join("benchsets/game/benchset.yaml");
     let text = fs::read_to_string(&path).unwrap();
     let (settings, questions) = text.split_once("questions:\n").unwrap();
@@ -64,9 +88,11 @@ pub fn evaluation(copies: usize) -> TempDir {
             {
                 fs::copy(at(&file, id), at(&file, &new)).unwrap();
             }
+            let proofs = |id: &str| at("mutants/game/proofs/@", id);
+            std::os::unix::fs::symlink(proofs(id), proofs(&new)).unwrap();
         }
     }
     fs::write(path, format!("{settings}questions:\n{more}{questions}")).unwrap();
-    evalsuite(&["bench", "verify"]);
+    evalsuite(&folder, &["bench", "verify"]);
     folder
 }

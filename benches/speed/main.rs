@@ -1,6 +1,7 @@
 //! `cargo bench`: the ratio to a busted process for each mutant, and growth at ten times the usual size.
 //!
-//! Each figure is a ratio within this one run. `docs/speed.md` has the method and the last results.
+//! `cargo bench -- WORD` runs only the parts with that word in their name. Each figure is a ratio within this one run.
+//! `docs/speed.md` has the method and the last results.
 
 mod inputs;
 
@@ -88,7 +89,26 @@ fn against_busted() {
     );
 }
 
+/// Against `regrade` of one of the runs, which meets only the key's mutants.
+fn hardening() {
+    let folder = inputs::two_runs();
+    let regrade = measure(folder.path(), &["regrade", "strong"]);
+    let Cost { seconds, megabytes } = once(folder.path(), &["bench", "harden", "strong", "weak"]);
+    println!(
+        "bench harden, 96 answers: {:.1}x the time of regrading 48  {seconds:.0} s  {megabytes:.0} MB",
+        seconds / regrade.seconds
+    );
+}
+
+fn is_wanted(name: &str) -> bool {
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    words.is_empty() || words.iter().any(|word| name.contains(word))
+}
+
 fn growth(name: &str, arguments: &[&str], input: impl Fn(usize) -> tempfile::TempDir) {
+    if !is_wanted(name) {
+        return;
+    }
     let [usual, large] = [1, 10].map(|scale| measure(input(scale).path(), arguments));
     let (ratio, seconds, megabytes) =
         (large.seconds / usual.seconds, [usual.seconds, large.seconds], [usual.megabytes, large.megabytes]);
@@ -96,9 +116,15 @@ fn growth(name: &str, arguments: &[&str], input: impl Fn(usize) -> tempfile::Tem
 }
 
 fn main() {
-    against_busted();
+    if is_wanted("busted") {
+        against_busted();
+    }
+    if is_wanted("harden") {
+        hardening();
+    }
     growth("run, 16 to 160 questions", &["run", "--k", "3"], inputs::evaluation);
     growth("mutate, a module of 500 to 5,000 lines", &["mutate", "m.lua"], |scale| inputs::library(25 * scale, 50));
     growth("mutate, 50 to 500 tests", &["mutate", "m.lua"], |scale| inputs::library(25, 50 * scale));
+    growth("mutate, 10 to 100 files, each with its spec", &["mutate", "src"], |scale| inputs::modules(10 * scale));
     growth("bench scan, 100,000 to 1,000,000 lines", &["bench", "scan", "."], |scale| inputs::tree(200 * scale));
 }

@@ -5,6 +5,7 @@ path: ["?.lua"]
 log_calls: ["log.*"]
 questions:
   - id: daily_sign_in
+    holdout: true
     file: reward/sign_in.lua
     function: M.sign_in
     scenario: reward
@@ -41,6 +42,7 @@ questions:
     archetype: iteration-aggregate
     difficulty: {branching: medium, mocks: medium, side_effects: medium, visibility: exported}
   - id: campaign_phase
+    holdout: true
     file: campaign/schedule.lua
     function: M.phase
     scenario: campaign
@@ -77,6 +79,7 @@ questions:
     archetype: iteration-aggregate
     difficulty: {branching: medium, mocks: low, side_effects: medium, visibility: exported}
   - id: pay_season
+    holdout: true
     file: ranking/payout.lua
     function: M.pay_season
     scenario: ranking
@@ -95,6 +98,7 @@ questions:
     archetype: validation-gate
     difficulty: {branching: high, mocks: high, side_effects: high, visibility: local}
   - id: report_player
+    holdout: true
     file: chat/moderation.lua
     function: Moderation:report
     scenario: chat

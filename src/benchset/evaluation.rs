@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use super::Benchset;
 use super::yaml::{self, Format};
-use crate::exec::Exclude;
+use crate::project::Exclude;
+use crate::stats::Thresholds;
 use crate::text;
 
 const FILE: &str = "evalsuite.yaml";
@@ -21,47 +22,32 @@ pub(crate) struct Settings {
     benchset: Option<String>,
     pub runner: Option<String>,
     pub model: Option<String>,
-    pub skill: Option<PathBuf>,
+    skill: Option<PathBuf>,
     pub k: NonZeroU32,
     pub repeats: NonZeroU32,
     pub seed: u64,
     pub agents: NonZeroUsize,
-    pub noise: Noise,
+    pub noise: Thresholds,
     pub gate: GateRules,
     pub pins: Pins,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let (format, benchset, runner, model, skill, seed, noise, gate, pins) = Default::default();
         Self {
-            format,
-            benchset,
-            runner,
-            model,
-            skill,
+            format: Format,
+            benchset: None,
+            runner: None,
+            model: None,
+            skill: None,
             k: THREE,
             repeats: THREE,
-            seed,
+            seed: 0,
             agents: NonZeroUsize::MIN,
-            noise,
-            gate,
-            pins,
+            noise: Thresholds::default(),
+            gate: GateRules::default(),
+            pins: Pins::default(),
         }
-    }
-}
-
-/// The two ends of the `likely` band, in points.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Noise {
-    pub likely: f64,
-    pub actionable: f64,
-}
-
-impl Default for Noise {
-    fn default() -> Self {
-        Self { likely: 3.0, actionable: 6.0 }
     }
 }
 
@@ -72,6 +58,8 @@ pub(crate) struct GateRules {
     pub pass_inconclusive: bool,
     /// A percentage.
     pub min_kill_rate: Option<f64>,
+    /// In points.
+    pub max_question_drop: Option<f64>,
 }
 
 /// What a run must measure, by the names of the manifest.
@@ -99,10 +87,12 @@ impl Evaluation {
         let here = Path::new(".").canonicalize()?;
         let Some(root) = here.ancestors().find(|folder| folder.join(FILE).exists()) else { return Ok(None) };
         let settings: Settings = yaml::read(&root.join(FILE))?;
-        let Noise { likely, actionable } = settings.noise;
+        let Thresholds { likely, actionable } = settings.noise;
         ensure!((0.0..=actionable).contains(&likely), "{FILE}: `noise` needs 0 <= likely <= actionable, in points");
         let floor = settings.gate.min_kill_rate.unwrap_or(0.0);
         ensure!((0.0..=100.0).contains(&floor), "{FILE}: `min_kill_rate` is a percentage from 0 to 100");
+        let most = settings.gate.max_question_drop.unwrap_or(0.0);
+        ensure!((0.0..=100.0).contains(&most), "{FILE}: `max_question_drop` is in points, from 0 to 100");
         Ok(Some(Self { root: root.to_owned(), settings }))
     }
 
@@ -110,6 +100,11 @@ impl Evaluation {
         Self::find()?.context(
             "found no evalsuite.yaml here or above; go to an evaluation folder, or make one with `evalsuite init`",
         )
+    }
+
+    /// The skill of the settings.
+    pub(crate) fn skill(&self) -> Option<PathBuf> {
+        self.settings.skill.as_ref().map(|skill| self.root.join(skill))
     }
 
     pub(crate) fn has_benchset(&self) -> bool {
@@ -138,7 +133,7 @@ impl Evaluation {
     }
 
     /// What holds the key or answers to it, and so is kept from generators and from their tests.
-    pub(crate) fn secrets(&self) -> Vec<PathBuf> {
+    pub(crate) fn key_paths(&self) -> Vec<PathBuf> {
         let histories = self.root.ancestors().map(|folder| folder.join(".git"));
         ["mutants", "reports", "baselines"].iter().map(|name| self.root.join(name)).chain(histories).collect()
     }
@@ -150,7 +145,7 @@ impl Evaluation {
         let is_within = self.root.starts_with(project);
         let outside = own.into_iter().filter(|path| !project.starts_with(path) && (is_within || *path != self.root));
         let paths: Vec<_> = self
-            .secrets()
+            .key_paths()
             .into_iter()
             .chain(outside)
             .chain(hidden.iter().map(|path| path.canonicalize().unwrap_or(path.clone())))

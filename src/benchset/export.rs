@@ -4,7 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
+
+use crate::project::TempFolder;
 
 /// Runs git in `folder` and gives what it printed.
 pub(crate) fn git(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
@@ -18,14 +19,14 @@ fn finish(git: &mut Command) -> Result<Vec<u8>> {
 }
 
 /// Gives a temporary folder whose `project` is `folder` at `rev`. The checkout and its index are left alone.
-pub(super) fn export(folder: &Path, rev: &str) -> Result<TempDir> {
-    let export = || -> Result<TempDir> {
+pub(super) fn export(folder: &Path, rev: &str) -> Result<TempFolder> {
+    let export = || -> Result<TempFolder> {
         let line = |arguments: &[&str]| {
             Ok::<_, anyhow::Error>(String::from_utf8(git(folder, arguments)?)?.trim_end().to_owned())
         };
         let tree = line(&["rev-parse", "--verify", "--end-of-options", &format!("{rev}:./")])?;
         let history = line(&["rev-parse", "--absolute-git-dir"])?;
-        let into = tempfile::Builder::new().prefix("evalsuite-").tempdir()?;
+        let into = TempFolder::new()?;
         let (project, index) = (into.path().join("project"), into.path().join("index"));
         std::fs::create_dir(&project)?;
         for arguments in [["read-tree", &tree], ["checkout-index", "--all"]] {

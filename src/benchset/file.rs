@@ -3,34 +3,49 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::yaml::Format;
 use crate::exec::{Grants, Limits};
+use crate::project::ProjectPath;
 use crate::text::Encoding;
 
-#[derive(Default, Deserialize)]
+/// It serializes as the settings that decide a grade. So a new key is in each run's manifest unless it is skipped here,
+/// which is for keys that cannot move a grade, and for those that the manifest has in another form.
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct File {
+    #[serde(skip_serializing)]
     pub format: Format,
+    #[serde(skip_serializing)]
     pub root: Option<Root>,
+    #[serde(skip_serializing)]
     pub lua: Option<String>,
     pub harness: HarnessName,
     pub test_command: Option<Words>,
     pub lint_command: Option<Words>,
     pub path: Vec<String>,
     pub cpath: Vec<String>,
+    #[serde(skip_serializing)]
     pub prelude: Option<PathBuf>,
     pub timezone: Option<String>,
+    #[serde(skip_serializing)]
     pub encoding: Encoding,
+    #[serde(skip_serializing)]
     pub limits: Limits,
     pub allow: Grants,
     pub log_calls: Vec<String>,
+    #[serde(skip_serializing)]
     pub test_dir: Option<PathBuf>,
+    #[serde(skip_serializing)]
     pub hide: Vec<String>,
+    #[serde(skip_serializing)]
     pub prompt: Option<PathBuf>,
+    #[serde(skip_serializing)]
     pub admission: Admission,
+    #[serde(skip_serializing)]
     pub questions: Vec<Question>,
+    #[serde(skip_serializing)]
     pub rejected: Vec<Rejected>,
 }
 
@@ -41,7 +56,7 @@ pub(super) enum Root {
     Revision { path: PathBuf, rev: Option<String> },
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum HarnessName {
     #[default]
@@ -50,22 +65,25 @@ pub(super) enum HarnessName {
     Command,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "a command is a line for the shell, or a list of quoted words")]
 pub(super) enum Words {
     Line(String),
     List(Vec<String>),
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Question {
     pub id: String,
-    /// Relative to the root.
-    pub file: PathBuf,
+    pub file: ProjectPath,
     pub function: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
     pub archetype: Option<String>,
+    /// It is scored, but no diagnosis shows its faults, so that a skill cannot be tuned to them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub holdout: bool,
     /// The curator's grades, such as `mocks: high`.
     #[serde(default)]
     pub difficulty: BTreeMap<String, String>,

@@ -1,67 +1,83 @@
 //! Settings, benchsets and their questions.
 
+mod answer;
+pub(crate) mod editing;
 mod evaluation;
 mod export;
 mod file;
 pub(crate) mod yaml;
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub(crate) use evaluation::{Evaluation, GateRules, Noise, Pins};
+pub(crate) use answer::{Answer, answer_digest, read_answer};
+pub(crate) use evaluation::{Evaluation, GateRules, Pins};
 pub(crate) use export::git;
 pub(crate) use file::{Admission, Question, Rejected};
 use file::{File, HarnessName, Root, Words};
 
-use crate::exec::{Files, Harness, Setup};
-use crate::source::{self, Function, LogCalls, Source};
+use crate::exec::{Harness, Setup, Target};
+use crate::mutate;
+use crate::project::{ProjectPath, TempFolder};
+use crate::source::{self, Function, LogCalls, Source, Span};
 use crate::text::{self, Encoding};
-
-/// The files of one attempt, by their path from the project's root.
-pub(crate) type Answer = Files;
 
 #[derive(Clone)]
 pub(crate) struct Benchset {
     pub name: String,
+    /// Its `benchset.yaml`.
+    pub file: PathBuf,
     /// Absolute: the project, or its export.
     pub root: PathBuf,
     /// The project's own folder and the revision that is used, for its history.
     pub checkout: (PathBuf, Option<String>),
     pub setup: Setup,
+    /// The keys of `benchset.yaml` that decide a grade, with their defaults, and with paths as they are written.
+    pub settings: BTreeMap<String, serde_json::Value>,
     pub lint_command: Option<Vec<String>>,
     pub log_calls: LogCalls,
     pub encoding: Encoding,
-    /// Relative to the root.
-    pub test_dir: PathBuf,
+    pub test_dir: ProjectPath,
     /// Globs for files that no generator or test sees.
     pub hide: Vec<String>,
     /// The template's text, if the benchset has its own.
     pub prompt: Option<String>,
+    /// What the prelude held when the benchset was opened, for generators to read.
+    pub prelude: Option<Vec<u8>>,
     pub admission: Admission,
     pub questions: Vec<Question>,
     pub rejected: Vec<Rejected>,
-    parsed: Arc<Mutex<HashMap<PathBuf, Arc<Source>>>>,
-    _export: Option<Arc<tempfile::TempDir>>,
+    parsed: Arc<Mutex<HashMap<ProjectPath, Arc<Source>>>>,
+    _export: Option<Arc<TempFolder>>,
 }
 
 /// A question with its code.
-pub(crate) struct Subject {
+pub(crate) struct QuestionCode {
     pub question: Question,
     pub source: Arc<Source>,
     pub function: Function,
+    /// A digest of the function's code, and the tokens that frozen edits count. After a change inside a log call, both
+    /// stand for the code as it was frozen.
+    pub fingerprint: String,
+    pub tokens: Vec<Span>,
+    /// Why the file does not load as [`Benchset::loader`] says, once a run has tried that.
+    pub load_error: Option<String>,
 }
 
 impl Benchset {
     fn load(name: &str, path: &Path) -> Result<Self> {
         let file = yaml::read(path)?;
-        Self::new(name, path.parent().unwrap_or(path), file).with_context(|| path.display().to_string())
+        Self::new(name, path, file).with_context(|| path.display().to_string())
     }
 
-    fn new(name: &str, folder: &Path, mut file: File) -> Result<Self> {
+    fn new(name: &str, path: &Path, mut file: File) -> Result<Self> {
+        let folder = path.parent().unwrap_or(path);
         file.lua.as_deref().map(source::require_dialect).transpose()?;
+        let timezone = file.timezone.get_or_insert_with(|| "UTC".to_owned()).clone();
+        let settings = serde_json::from_value(serde_json::to_value(&file)?)?;
         let open = |path: &PathBuf| {
             folder.join(path).canonicalize().with_context(|| format!("cannot open {}", path.display()))
         };
@@ -80,20 +96,23 @@ impl Benchset {
         for granted in file.allow.read.iter_mut().chain(&mut file.allow.write) {
             *granted = open(granted)?;
         }
-        let (prelude, timezone) =
-            (file.prelude.as_ref().map(open).transpose()?, file.timezone.unwrap_or("UTC".to_owned()));
         let setup = Setup {
             harness,
             path: file.path,
             cpath: file.cpath,
-            prelude,
+            prelude: file
+                .prelude
+                .as_ref()
+                .map(open)
+                .transpose()
+                .context("restore the `prelude`, or take out that setting")?,
             timezone,
             limits: file.limits,
             allow: file.allow,
         };
         setup.check()?;
         let mut ids = HashSet::new();
-        for Question { id, file, .. } in &mut file.questions {
+        for Question { id, .. } in &file.questions {
             let is_plain =
                 id.starts_with(char::is_alphanumeric) && id.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
             ensure!(
@@ -104,17 +123,19 @@ impl Benchset {
                 ids.insert(id.parse::<u64>().map_or(id.to_lowercase(), |number| number.to_string())),
                 "two questions have the id `{id}`; rename one"
             );
-            *file = within_root(file)?;
         }
         Ok(Self {
             name: name.to_owned(),
+            file: path.to_owned(),
             root,
             checkout: (project, rev),
+            prelude: setup.prelude.as_deref().map(crate::files::read).transpose()?,
             setup,
+            settings,
             lint_command: file.lint_command.map(Words::split),
             log_calls: LogCalls::new(&file.log_calls)?,
             encoding: file.encoding,
-            test_dir: within_root(&file.test_dir.unwrap_or("spec".into()))?,
+            test_dir: ProjectPath::new(file.test_dir.unwrap_or("spec".into()))?,
             hide: file.hide,
             prompt: file.prompt.map(|path| crate::files::read_text(&open(&path)?)).transpose()?,
             admission: file.admission,
@@ -140,7 +161,7 @@ impl Benchset {
     }
 
     /// Edits above an anonymous function move its line, so it is first looked for by its `fingerprint`.
-    pub(crate) fn subject(&self, question: &Question, fingerprint: Option<&str>) -> Result<Subject> {
+    pub(crate) fn code(&self, question: &Question, fingerprint: Option<&str>) -> Result<QuestionCode> {
         let mut parsed = self.parsed.lock().expect("no holder of the lock panics");
         if !parsed.contains_key(&question.file) {
             let source = Source::read(&self.root.join(&question.file), self.setup.limits.bounds())?;
@@ -154,21 +175,67 @@ impl Benchset {
             .filter(|found| line.is_some() && Some(&*found.fingerprint(&source)) == fingerprint);
         let moved = same.min_by_key(|found| line.map(|line| line.abs_diff(*found.lines.start())));
         let function = moved.map_or_else(|| source.function(&question.function), Ok)?.clone();
-        Ok(Subject { question: question.clone(), source, function })
+        Ok(QuestionCode {
+            question: question.clone(),
+            fingerprint: function.fingerprint(&source),
+            tokens: source.code(function.span).map(|(span, _)| span).collect(),
+            load_error: None,
+            source,
+            function,
+        })
+    }
+
+    /// What stands before and after the `?` in each place that `require` looks.
+    pub(crate) fn module_templates(&self) -> impl Iterator<Item = (&str, &str)> {
+        let own = self.setup.path.iter().flat_map(|list| list.split(';'));
+        let templates = own.chain(["src/?.lua", "?.lua", "?/init.lua"]);
+        templates.filter_map(|template| template.trim_start_matches("./").split_once('?'))
+    }
+
+    /// The name by which `require` finds a question's file. A path with a dot in it has none.
+    pub(crate) fn module(&self, question: &Question) -> Option<String> {
+        let file = question.file.to_string_lossy();
+        let name = |(before, after)| file.strip_prefix(before)?.strip_suffix(after);
+        let name = self.module_templates().filter_map(name).find(|name| !name.contains('.'))?;
+        Some(name.trim_end_matches("/init").replace('/', "."))
+    }
+
+    /// The Lua expression that loads a question's file.
+    pub(crate) fn loader(&self, question: &Question) -> String {
+        match self.module(question) {
+            Some(module) => format!("require({})", mutate::quoted(module.as_bytes())),
+            None => format!("dofile({})", mutate::quoted(question.file.as_os_str().as_encoded_bytes())),
+        }
     }
 
     /// Where a question's tests go, from the root.
-    pub(crate) fn test_file(&self, question: &Question) -> PathBuf {
-        self.test_dir.join(format!("{}_spec.lua", question.id))
+    pub(crate) fn test_file(&self, question: &Question) -> ProjectPath {
+        let name = ProjectPath::new(format!("{}_spec.lua", question.id));
+        self.test_dir.join(&name.expect("an id has no slash"))
     }
 }
 
-impl Subject {
+impl QuestionCode {
+    pub(crate) fn target(&self) -> Target<'_> {
+        Target { file: &self.question.file, source: &self.source, function: Some(&self.function) }
+    }
+
     /// The function's lines, as text.
     pub(crate) fn listing(&self, encoding: Encoding) -> String {
         let (head, end) = (self.source.line_start(*self.function.lines.start()), self.function.span.end);
-        let text = encoding.decode(self.source.text(self.source.whole_lines(source::Span { start: head, end })));
+        let text = encoding.decode(self.source.text(self.source.whole_lines(Span { start: head, end })));
         text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").trim_end().to_owned()
+    }
+}
+
+/// As `benchset.yaml` has it.
+impl Harness {
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Spec => "spec",
+            Self::Script => "script",
+            Self::Command(_) => "command",
+        }
     }
 }
 
@@ -179,14 +246,4 @@ impl Words {
             Self::Line(line) => Harness::shell(&line),
         }
     }
-}
-
-fn within_root(path: &Path) -> Result<PathBuf> {
-    let parts = || path.components().filter(|part| *part != Component::CurDir);
-    ensure!(
-        parts().all(|part| matches!(part, Component::Normal(_))),
-        "{} must be a path within `root`",
-        path.display()
-    );
-    Ok(parts().collect())
 }

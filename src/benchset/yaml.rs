@@ -71,8 +71,12 @@ pub(crate) fn from_text<T: DeserializeOwned>(text: &str) -> Result<T> {
     })
 }
 
+pub(super) fn to_text(value: &impl Serialize) -> Result<String> {
+    Ok(serde_yaml::to_string(value)?)
+}
+
 pub(crate) fn write(path: &Path, comment: &str, value: &impl Serialize) -> Result<()> {
-    files::write(path, format!("# {comment}\n{}", serde_yaml::to_string(value)?))
+    files::write(path, format!("# {comment}\n{}", to_text(value)?))
 }
 
 /// Takes each node and byte of a document from the room that is left, and keeps nothing.

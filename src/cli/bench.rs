@@ -1,12 +1,15 @@
 //! `bench`: the curator's commands.
 
-use std::num::NonZeroUsize;
+use std::fs::File;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
-use anyhow::Result;
-
+use super::harden::Harden;
+use super::inject::Inject;
 use super::{Exit, note, progress, rule, say, scan, use_jobs};
-use crate::curate::{self, Bench, ByHand, Planting, Screening};
+use crate::benchset::Evaluation;
+use crate::curate::{self, Asking, Bench, StoredAnswers};
+use crate::error::Result;
 use crate::run::Run;
 
 #[derive(clap::Subcommand)]
@@ -20,47 +23,35 @@ pub(super) enum Command {
 pub(super) enum Step {
     /// List a Lua tree's functions with their facts, and whether they are admitted as questions
     Scan(scan::Arguments),
+    /// Draft a prelude of inert fakes for the modules and globals that the questions' files lack
+    Stubs(Scope),
     /// Freeze mutants for each question that has none, or whose function changed
-    Inject {
+    Inject(Box<Inject>),
+    /// Choose each question's mutants by what stored answers miss, so that strong generators can be told apart
+    Harden(Box<Harden>),
+    /// Ask a model for faults that the tests would miss, and for tests that kill what nothing has killed
+    Propose {
+        /// Run folders or baselines whose answers the faults should get past, beside the key's own tests
+        runs: Vec<PathBuf>,
+        /// Use only the first N attempts of each run, so that its others can still be compared
+        #[arg(long, value_name = "N")]
+        attempts: Option<NonZeroU32>,
         #[command(flatten)]
         scope: Scope,
-        /// Mutants a question
-        #[arg(long, value_name = "N", default_value = "12")]
-        count: NonZeroUsize,
-        /// The same seed gives the same set [default: `seed` in evalsuite.yaml]
-        #[arg(long, value_name = "N")]
-        seed: Option<u64>,
-        /// Add mutants in place of those that were ruled out
-        #[arg(long)]
-        top_up: bool,
-        /// Add one mutant by hand: replace this code of the function...
-        #[arg(long, value_name = "CODE", requires = "with", conflicts_with = "top_up", allow_hyphen_values = true)]
-        replace: Option<String>,
-        /// ...with this
-        #[arg(long, value_name = "CODE", requires = "replace", allow_hyphen_values = true)]
-        with: Option<String>,
-        /// ...on this line, if it stands on several
-        #[arg(long, value_name = "N", requires = "replace")]
-        line: Option<u32>,
+        #[command(flatten)]
+        launches: Launches,
     },
     /// Ask a model whether each mutant is equivalent
     Screen {
         #[command(flatten)]
         scope: Scope,
-        /// A file of runners/, or the path of one
-        #[arg(long, value_name = "NAME|FILE")]
-        runner: Option<String>,
-        /// As the runner's agent or endpoint names it
-        #[arg(long, value_name = "M")]
-        model: Option<String>,
-        /// Launches at once
-        #[arg(long, value_name = "N")]
-        agents: Option<NonZeroUsize>,
+        #[command(flatten)]
+        launches: Launches,
         /// Also ask about mutants that have been screened
         #[arg(long)]
         again: bool,
     },
-    /// Run the reference tests on each mutant, and record what they kill
+    /// Run the references and proofs on each mutant, and record what they kill
     Verify(Scope),
     /// Give a verdict on each open mutant, at a prompt or through flags
     Rule(rule::Arguments),
@@ -77,10 +68,10 @@ pub(super) enum Step {
 pub(super) struct Scope {
     /// A folder of benchsets/ [default: `benchset` in evalsuite.yaml]
     #[arg(long, value_name = "NAME")]
-    benchset: Option<String>,
+    pub benchset: Option<String>,
     /// Only this question; may be repeated
     #[arg(long, value_name = "ID")]
-    question: Vec<String>,
+    pub question: Vec<String>,
     /// Executions at once [default: one for each core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -89,59 +80,89 @@ pub(super) struct Scope {
 impl Scope {
     pub(super) fn open(&self) -> Result<Bench> {
         use_jobs(self.jobs)?;
-        Bench::open(self.benchset.as_deref(), &self.question)
+        Ok(Bench::open(self.benchset.as_deref(), &self.question)?)
     }
 
     /// For a command that starts processes and makes temporary folders.
-    fn open_to_execute(&self) -> Result<Bench> {
+    pub(super) fn open_to_execute(&self) -> Result<Bench> {
         crate::process::stop_on_signals()?;
         self.open()
     }
 }
 
+/// What is not given comes from evalsuite.yaml.
+#[derive(clap::Args)]
+pub(super) struct Launches {
+    /// A file of runners/, or the path of one
+    #[arg(long, value_name = "NAME|FILE")]
+    pub runner: Option<String>,
+    /// As the runner's agent or endpoint names it
+    #[arg(long, value_name = "M")]
+    pub model: Option<String>,
+    /// Launches at once
+    #[arg(long, value_name = "N")]
+    pub agents: Option<NonZeroUsize>,
+}
+
+impl Launches {
+    /// Calls `command`, and shows how many of the `things` it has asked about.
+    fn asking<T>(self, bench: &Bench, things: &'static str, command: impl FnOnce(&Asking) -> T) -> T {
+        let settings = &bench.evaluation.settings;
+        let bar = progress::bar(things, 0);
+        let progress = |total| {
+            bar.set_length(total as u64);
+            bar.inc(1);
+        };
+        command(&Asking {
+            runner: self.runner,
+            model: self.model.or(settings.model.clone()),
+            agents: self.agents.unwrap_or(settings.agents).get(),
+            progress: &progress,
+        })
+    }
+}
+
+pub(super) fn read_runs(paths: &[PathBuf]) -> anyhow::Result<Vec<Run>> {
+    paths.iter().map(|path| Run::read(path)).collect()
+}
+
+/// Commands that rewrite the key's files take turns, so that none writes over what another has just added.
+fn wait_for_turn() -> Result<File> {
+    let folder = File::open(Evaluation::open()?.root)?;
+    if folder.try_lock().is_err() {
+        note("Waiting for another evalsuite that changes the key");
+        folder.lock()?;
+    }
+    Ok(folder)
+}
+
 impl Command {
     pub(super) fn run(self) -> Result<Exit> {
         let Self::Bench(step) = self;
+        let rewrites_key = matches!(step, Step::Inject(_) | Step::Harden(_) | Step::Propose { .. });
+        let _turn = rewrites_key.then(wait_for_turn).transpose()?;
         let (document, passed) = match step {
             Step::Scan(arguments) => return arguments.run(),
             Step::Rule(arguments) => return arguments.run(),
-            Step::Inject { scope, replace: Some(replace), with: Some(with), line, .. } => {
-                (curate::add_by_hand(&scope.open()?, &ByHand { replace, with, line })?, true)
+            Step::Inject(arguments) => (arguments.run()?, true),
+            Step::Harden(arguments) => (arguments.run()?, true),
+            Step::Propose { runs, attempts, scope, launches } => {
+                let bench = scope.open_to_execute()?;
+                let answers = StoredAnswers { runs: read_runs(&runs)?, last_attempt: attempts.map(NonZeroU32::get) };
+                (launches.asking(&bench, "questions", |asking| curate::propose(&bench, asking, &answers))?, true)
             }
-            Step::Inject { scope, count, seed, top_up, .. } => {
-                let bench = scope.open()?;
-                (
-                    curate::inject(
-                        &bench,
-                        Planting { count: count.get(), seed: seed.unwrap_or(bench.evaluation.settings.seed), top_up },
-                    )?,
-                    true,
-                )
-            }
-            Step::Screen { scope, runner, model, agents, again } => {
-                let (bench, bar) = (scope.open_to_execute()?, progress::bar("mutants", 0));
-                let settings = &bench.evaluation.settings;
-                let screening = Screening {
-                    runner,
-                    model: model.or(settings.model.clone()),
-                    agents: agents.unwrap_or(settings.agents).get(),
-                    again,
-                };
-                let progress = |total| {
-                    bar.set_length(total as u64);
-                    bar.inc(1);
-                };
-                (curate::screen(&bench, &screening, &progress)?, true)
+            Step::Screen { scope, launches, again } => {
+                let bench = scope.open_to_execute()?;
+                (launches.asking(&bench, "mutants", |asking| curate::screen(&bench, asking, again))?, true)
             }
             Step::Verify(scope) => {
                 let (document, failed) = curate::verify(&scope.open_to_execute()?)?;
-                failed.iter().for_each(|error| note(format!("error: {error:#}")));
+                failed.iter().for_each(|error| note(format!("error: {error}")));
                 (document, failed.is_empty())
             }
+            Step::Stubs(scope) => curate::stubs(&scope.open_to_execute()?)?,
             Step::Check(scope) => curate::check(&scope.open_to_execute()?)?,
-            Step::Calibrate { runs } => {
-                (curate::calibrate(&runs.iter().map(|path| Run::read(path)).collect::<Result<Vec<_>>>()?)?, true)
-            }
+            Step::Calibrate { runs } => (curate::calibrate(&read_runs(&runs)?)?, true),
         };
         say(document.terminal());
         Ok(Exit::passed(passed))

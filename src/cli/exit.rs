@@ -1,6 +1,6 @@
 //! The exit codes, which are a contract.
 
-use crate::process::Infra;
+use crate::error::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
@@ -15,8 +15,11 @@ pub(super) enum Exit {
 }
 
 impl Exit {
-    pub(super) fn of(error: &anyhow::Error) -> Self {
-        if error.is::<Infra>() { Self::NoConclusion } else { Self::BadInput }
+    pub(super) fn of(error: &Error) -> Self {
+        match error {
+            Error::BadInput(_) => Self::BadInput,
+            Error::Unmeasured(_) => Self::NoConclusion,
+        }
     }
 
     pub(super) fn passed(passed: bool) -> Self {

@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Context;
 
 use super::{Exit, say};
 use crate::benchset::Evaluation;
-use crate::source::{Bounds, LogCalls};
-use crate::{files, lint, text};
+use crate::error::{Result, ensure};
+use crate::lint::{self, Linter};
+use crate::project::roles;
+use crate::source::LogCalls;
+use crate::text;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -25,30 +28,33 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn run(self) -> Result<Exit> {
         let Self::Lint { paths, log_calls } = self;
-        let log_calls = match Evaluation::find()?.filter(|found| log_calls.is_empty() && found.has_benchset()) {
-            Some(evaluation) => evaluation.benchset(None)?.log_calls,
-            None => LogCalls::new(&log_calls)?,
-        };
-        paths.iter().try_for_each(|path| {
-            path.metadata().map(drop).with_context(|| format!("cannot open {}", path.display()))
-        })?;
-        let (mut checked, mut errors, mut warnings) = (0, 0, 0);
+        let mut linter = linter(&log_calls)?;
+        for path in &paths {
+            path.metadata().with_context(|| format!("cannot open {}", path.display()))?;
+        }
+        let mut checked = 0;
+        let mut errors = 0;
+        let mut warnings = 0;
         for entry in paths.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()) {
             let entry = entry?;
             let path = entry.path();
-            if !path.is_file() || entry.depth() > 0 && path.extension().is_none_or(|end| end != "lua") {
+            if !path.is_file() || entry.depth() > 0 && roles::role(path).is_none() {
                 continue;
             }
             checked += 1;
-            let findings = lint::check(&path.display().to_string(), &files::read(path)?, &log_calls, Bounds::default());
-            let described = |finding: &lint::Finding| {
-                (finding.rule == lint::LOST_LOCAL && is_reference(path), finding.describe(path))
-            };
-            for (is_error, text) in findings
-                .map_or_else(|error| vec![(true, error.to_string())], |found| found.iter().map(described).collect())
-            {
-                *if is_error { &mut errors } else { &mut warnings } += 1;
-                say(format!("{}: {text}", if is_error { "error" } else { "warning" }));
+            let findings = linter.check(path).unwrap_or_else(|error| {
+                errors += 1;
+                say(format!("error: {error:#}"));
+                Vec::new()
+            });
+            for finding in findings {
+                if finding.rule == lint::LOST_LOCAL && is_reference(path) {
+                    errors += 1;
+                    say(format!("error: {}", finding.describe(path)));
+                } else {
+                    warnings += 1;
+                    say(format!("warning: {}", finding.describe(path)));
+                }
             }
         }
         ensure!(checked > 0, "these paths hold no Lua file");
@@ -60,6 +66,17 @@ impl Command {
         ));
         Ok(Exit::passed(errors == 0))
     }
+}
+
+/// In an evaluation folder, it knows the benchset's modules and log calls, unless other log calls are given.
+fn linter(log_calls: &[String]) -> Result<Linter> {
+    let Some(evaluation) = Evaluation::find()?.filter(|found| log_calls.is_empty() && found.has_benchset()) else {
+        return Ok(Linter::new(LogCalls::new(log_calls)?, &[]));
+    };
+    let benchset = evaluation.benchset(None)?;
+    let mut linter = Linter::new(benchset.log_calls, &benchset.setup.path);
+    linter.root = benchset.checkout.0;
+    Ok(linter)
 }
 
 /// Whether it is under `mutants/<set>/reference`.

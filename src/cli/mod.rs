@@ -3,26 +3,36 @@
 mod bench;
 mod compare;
 mod exit;
+mod handover;
+mod harden;
 mod init;
+mod inject;
 mod lint;
 mod mutate;
+mod outputs;
 mod progress;
 mod report;
 mod rule;
 mod run;
 mod scan;
+mod settings;
 mod suite;
 mod test;
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::error::{Result, bail};
+use crate::process::Janitor;
 use crate::text;
 use exit::Exit;
+
+/// The first write to standard output that failed. The command still finishes, so that its files are written.
+static OUTPUT_FAILURE: OnceLock<std::io::Error> = OnceLock::new();
 
 /// Measures how well AI agents write tests for Lua code.
 #[derive(Parser)]
@@ -50,15 +60,32 @@ enum Command {
     Lint(lint::Command),
     #[command(flatten)]
     Mutate(mutate::Command),
+    /// Print a script that completes evalsuite's commands and options in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    // The binary is also its own worker and supervisor. Those roles need a process with one thread and no set-up.
+    // The binary is also its own worker, supervisor and janitor. Those roles need one thread and no set-up.
     if let Some(code) = crate::process::serve().or_else(crate::exec::serve) {
         return code;
     }
-    let done = match Arguments::parse().command {
+    let done = settings::parse_arguments().and_then(|arguments: Arguments| run(arguments.command));
+    let done = done.and_then(|exit| match OUTPUT_FAILURE.get() {
+        Some(why) => bail!("cannot write to standard output: {why}"),
+        None => Ok(exit),
+    });
+    let exit = done.map_err(handover::to_other_dialect).unwrap_or_else(|error| {
+        note(format!("error: {error}"));
+        Exit::of(&error)
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn run(command: Command) -> Result<Exit> {
+    let has_workspaces = matches!(command, Command::Run(_) | Command::Bench(_));
+    let _janitor = has_workspaces.then(Janitor::start);
+    match command {
         Command::Init(command) => command.run(),
         Command::Run(command) => command.run(),
         Command::Report(command) => command.run(),
@@ -67,12 +94,13 @@ pub fn main() -> ExitCode {
         Command::Test(command) => command.run(),
         Command::Lint(command) => command.run(),
         Command::Mutate(command) => command.run(),
-    };
-    let exit = done.unwrap_or_else(|error| {
-        note(format!("error: {error:#}"));
-        Exit::of(&error)
-    });
-    ExitCode::from(exit as u8)
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "evalsuite", &mut script);
+            emit(String::from_utf8_lossy(&script));
+            Ok(Exit::Done)
+        }
+    }
 }
 
 /// Prints a result for people to standard output.
@@ -82,8 +110,11 @@ fn say(result: impl AsRef<str>) {
 
 /// Prints a document (JSON, CSV, HTML) to standard output as it is.
 fn emit(document: impl AsRef<str>) {
+    let written = writeln!(std::io::stdout(), "{}", document.as_ref().trim_end_matches('\n'));
     // A reader that left early, such as `head`, must not change the exit code.
-    let _ = writeln!(std::io::stdout(), "{}", document.as_ref().trim_end_matches('\n'));
+    if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        let _ = OUTPUT_FAILURE.set(error);
+    }
 }
 
 /// Prints a diagnostic to standard error.

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use super::{Exit, emit, note, say};
+use crate::error::Result;
 use crate::report;
-use crate::run::{self, Run, Status};
+use crate::run::{self, Run, RunStatus};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Format {
@@ -39,7 +38,7 @@ impl Command {
             (Some(folder), _) => {
                 run::write_baseline(&run, &folder)?;
                 say(format!("Wrote the baseline {}", folder.display()));
-                if run.status() != Status::Complete {
+                if run.status() != RunStatus::Complete {
                     note("warning: the run is incomplete or a dry run, so no gate against it can pass");
                 }
             }

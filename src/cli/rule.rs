@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 
 use super::bench::Scope;
 use super::{Exit, note, say};
 use crate::curate::{self, Bench, Judge};
+use crate::error::Result;
 use crate::key::Ruling;
 use crate::{benchset, text};
 
@@ -43,20 +44,21 @@ impl Arguments {
             return Ok(Exit::Done);
         }
         let (cases, mut ruled) = (curate::queue(&bench)?, 0);
-        for case in &cases {
+        if self.list && !cases.is_empty() {
+            say(format!("{}\n", curate::list(&bench)?.terminal()));
+        }
+        for case in cases.iter().filter(|_| !self.list) {
             say(format!("{}\n", case.evidence.terminal()));
-            if !self.list {
-                match self.interview(&bench, &case.question, &case.mutant.0)? {
-                    Some(done) => ruled += usize::from(done),
-                    None => break,
-                }
+            match self.interview(&bench, &case.question, &case.mutant.0)? {
+                Some(done) => ruled += usize::from(done),
+                None => break,
             }
         }
         say(format!("{}, {ruled} ruled on now", text::count(cases.len(), "open mutant")));
         Ok(Exit::Done)
     }
 
-    fn judge(&self) -> Result<Judge> {
+    fn judge(&self) -> anyhow::Result<Judge> {
         let git = || String::from_utf8(benchset::git(Path::new("."), &["config", "user.name"]).ok()?).ok();
         let person = || {
             self.by

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
-
-use super::{Exit, note, use_jobs};
-use crate::benchset::Evaluation;
+use super::{Exit, note, say, use_jobs};
+use crate::benchset::{Benchset, Evaluation};
 use crate::curate::{Candidate, Scan};
+use crate::document::{Document, known, row};
+use crate::error::{Result, ensure};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -29,6 +29,12 @@ pub(super) struct Arguments {
     /// Only those that could become questions
     #[arg(long)]
     admitted: bool,
+    /// Only the N that can test the most, spread over folders, archetypes and difficulty, and none that is vendored
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
+    /// Write those into the benchset as questions
+    #[arg(long, requires = "top")]
+    add: bool,
     /// Files at once [default: one for each core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -37,13 +43,16 @@ pub(super) struct Arguments {
 impl Arguments {
     pub(super) fn run(self) -> Result<Exit> {
         use_jobs(self.jobs)?;
-        let evaluation = if self.benchset.is_some() {
+        let evaluation = if self.benchset.is_some() || self.add {
             Some(Evaluation::open()?)
         } else {
             Evaluation::find()?.filter(Evaluation::has_benchset)
         };
         let benchset = evaluation.map(|evaluation| evaluation.benchset(self.benchset.as_deref())).transpose()?;
         let scan = Scan::new(benchset.as_ref(), self.path.as_deref())?;
+        if let Some(count) = self.top {
+            return self.top(&scan, count.get(), benchset.as_ref().filter(|_| self.add));
+        }
         let (mut out, mut functions, mut admitted, mut skipped) = (std::io::BufWriter::new(std::io::stdout()), 0, 0, 0);
         let mut print = |cells: &[String]| Ok(out.write_all(&self.line(cells)?)?);
         let done = print(&Candidate::COLUMNS.map(str::to_owned)).and_then(|()| {
@@ -66,7 +75,7 @@ impl Arguments {
                 if error
                     .downcast_ref()
                     .is_some_and(|error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe) => {}
-            Err(error) => return Err(error),
+            Err(error) => return Err(error.into()),
             Ok(()) => note(format!(
                 "{admitted} of {} admitted; {} skipped",
                 text::count(functions, "function"),
@@ -76,7 +85,65 @@ impl Arguments {
         Ok(Exit::Done)
     }
 
-    fn line(&self, cells: &[String]) -> Result<Vec<u8>> {
+    fn top(&self, scan: &Scan, count: usize, add_to: Option<&Benchset>) -> Result<Exit> {
+        let top = scan.top(count, |error| note(format!("warning: skipped {error:#}")))?;
+        ensure!(
+            add_to.is_none() || !top.is_empty(),
+            "no further function is admitted; `bench scan` says why, and `admission` in benchset.yaml has the limits"
+        );
+        let ids = add_to.map(|benchset| scan.add(benchset, &top)).transpose()?;
+        let header = row![
+            "file",
+            "line",
+            "function",
+            "archetype",
+            "lines",
+            "branches",
+            "sites",
+            "mocks",
+            "changes",
+            "fixes",
+            "visibility"
+        ];
+        let rows = top.iter().map(|one| {
+            let Candidate { file, line, function, archetype, facts, fixes, .. } = one;
+            let (sites, mocks) = (facts.site_count(), facts.dependencies.len());
+            let (changes, visibility) = (known(facts.changes), one.difficulty()["visibility"]);
+            row![
+                file.display(),
+                line,
+                function,
+                archetype,
+                facts.lines,
+                facts.branches,
+                sites,
+                mocks,
+                changes,
+                known(*fixes),
+                visibility
+            ]
+        });
+        if self.format == Format::Csv {
+            for cells in [header].into_iter().chain(rows) {
+                say(String::from_utf8_lossy(&self.line(&cells)?).trim_end());
+            }
+        } else {
+            say(Document::default().table(header, rows).terminal());
+        }
+        if top.len() < count {
+            note(format!("warning: only {} admitted", text::count(top.len(), "further function")));
+        }
+        if let Some(ids) = ids {
+            note(format!(
+                "Added {}: {}.\nNext: `evalsuite bench stubs`.",
+                text::count(ids.len(), "question"),
+                ids.join(", ")
+            ));
+        }
+        Ok(Exit::Done)
+    }
+
+    fn line(&self, cells: &[String]) -> anyhow::Result<Vec<u8>> {
         if self.format == Format::Csv {
             let mut row = csv::Writer::from_writer(Vec::new());
             row.write_record(cells.iter().map(|cell| text::cell(&text::terminal(cell))))?;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::document::{Block, Document, known, row};
-use crate::run::{self, Asked, Run, Status};
+use crate::run::{self, QuestionRecord, Run, RunStatus};
 use crate::stats::{self, Rate};
 
 /// A question is too easy if every run reaches this percentage, and too hard if none reaches that.
@@ -21,7 +21,9 @@ pub(crate) fn calibrate(runs: &[Run]) -> Result<Document> {
     document.table(header, first.questions.iter().map(|question| question_row(runs, question)));
     document.text("The spread is the standard deviation between the attempts of one run, in points.");
     document.warnings(
-        runs.iter().filter(|run| run.status() == Status::Incomplete).map(|run| format!("{} is incomplete.", run.name)),
+        runs.iter()
+            .filter(|run| run.status() == RunStatus::Incomplete)
+            .map(|run| format!("{} is incomplete.", run.name)),
     );
     for (heading, wanted) in [("Mutants that no attempt kills", false), ("Mutants that all attempts kill", true)] {
         let mut rows = Vec::new();
@@ -31,17 +33,17 @@ pub(crate) fn calibrate(runs: &[Run]) -> Result<Document> {
             let agreed = question.mutants.iter().filter(|fault| {
                 !scored.is_empty() && scored.iter().all(|attempt| attempt.kills.contains(&fault.id) == wanted)
             });
-            rows.extend(agreed.map(|fault| row![question.id, fault.id, fault.operator, fault.line]));
+            rows.extend(agreed.map(|fault| row![question.id, fault.id, fault.kind(), fault.line]));
         }
         if !rows.is_empty() {
             document.add(Block::Heading(format!("{heading}, of those that passed the gates: {}", rows.len())));
-            document.table(row!["question", "mutant", "operator", "line"], rows);
+            document.table(row!["question", "mutant", "kind", "line"], rows);
         }
     }
     Ok(document)
 }
 
-fn question_row(runs: &[Run], question: &Asked) -> Vec<String> {
+fn question_row(runs: &[Run], question: &QuestionRecord) -> Vec<String> {
     let samples: Vec<_> = runs.iter().map(|run| run.sample(question)).collect();
     let rates: Vec<_> = samples.iter().flatten().map(|sample| Rate(sample.mean)).collect();
     let spread = stats::mean(samples.iter().flatten().filter_map(|sample| sample.variance))

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::benchset::Admission;
-use crate::mutate;
+use crate::exec::Observations;
+use crate::mutate::{self, Operators};
 use crate::source::{Function, Kind, LogCalls, Node, Source, Span};
 
 /// Globals that give the same result every time, so that no test has to mock them.
@@ -66,6 +67,12 @@ impl Exports {
                 let handed_on = statement.descendants().filter(|node| node.function() == source.root());
                 exports.0.extend(handed_on.filter_map(Node::declaration).map(Node::span));
             }
+            // A table that comes from a call or from a global, as from a registry of modules, is known elsewhere too.
+            let is_shared = |name: &Node| {
+                name.kind() == Kind::Declaration
+                    && name.initial_value().is_some_and(|value| value.base().kind() == Kind::Name(None))
+            };
+            exports.0.extend(statement.children().filter(is_shared).map(Node::span));
         }
         exports
     }
@@ -97,8 +104,8 @@ impl Facts {
             exported,
             changes: None,
         };
-        for site in mutate::sites(source, Some(function), log_calls) {
-            *facts.sites.entry(site.operator).or_default() += 1;
+        for site in mutate::sites(source, Some(function), log_calls, &Operators::default(), &Observations::default()) {
+            *facts.sites.entry(site.operator.name).or_default() += 1;
         }
         for node in own.descendants() {
             match node.kind() {
@@ -153,7 +160,7 @@ impl Facts {
     }
 }
 
-fn required(value: Node) -> Option<String> {
+pub(super) fn required(value: Node) -> Option<String> {
     let call =
         Some(value.base().parent()).filter(|call| call.kind() == Kind::Call && call.first().text() == b"require")?;
     Some(String::from_utf8_lossy(call.last().string()?).into_owned())

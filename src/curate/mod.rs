@@ -1,28 +1,48 @@
 //! The curator's path from a code base to a ready benchset: the `bench` commands.
 
+mod answers;
+mod archetype;
+mod ask;
 mod calibrate;
 mod check;
+mod custom;
 mod facts;
+mod foreign;
+mod harden;
 mod history;
 mod inject;
+mod past;
+mod plant;
+mod pool;
+mod propose;
 mod rule;
 mod scan;
 mod screen;
+mod stubs;
+mod survey;
+mod top;
 mod verify;
 
 use anyhow::Result;
 
+pub(crate) use answers::StoredAnswers;
+pub(crate) use ask::Asking;
 pub(crate) use calibrate::calibrate;
 pub(crate) use check::check;
-pub(crate) use inject::{ByHand, Planting, add_by_hand, inject};
-pub(crate) use rule::{Judge, queue};
+pub(crate) use custom::{Change, Custom, add_custom};
+pub(crate) use harden::{Hardening, harden};
+pub(crate) use inject::{Planting, inject};
+pub(crate) use propose::propose;
+pub(crate) use rule::{Judge, list, queue};
 pub(crate) use scan::{Candidate, Scan};
-pub(crate) use screen::{Screening, screen};
+pub(crate) use screen::screen;
+pub(crate) use stubs::stubs;
+pub(crate) use survey::Survey;
 pub(crate) use verify::verify;
 
 use crate::benchset::{Evaluation, Question};
 use crate::grade::{Grader, Options};
-use crate::key::{Entry, Key};
+use crate::key::{Key, QuestionKey};
 
 /// A benchset's key, and the questions of it that a command is to work on.
 pub(crate) struct Bench {
@@ -39,11 +59,21 @@ impl Bench {
         Ok(Self { evaluation, key, questions })
     }
 
-    fn entries(&self) -> Result<Vec<Entry>> {
+    pub(crate) fn question_count(&self) -> usize {
+        self.questions.len()
+    }
+
+    /// With the key as it is on disk now.
+    fn reopen(&self) -> Result<Self> {
+        let ids: Vec<_> = self.questions.iter().map(|question| question.id.clone()).collect();
+        Self::open(Some(&self.key.benchset.name), &ids)
+    }
+
+    fn entries(&self) -> Result<Vec<QuestionKey>> {
         self.questions.iter().map(|question| self.key.entry(question)).collect()
     }
 
-    fn grader(&self) -> Result<Grader> {
+    fn grader(&self) -> crate::error::Result<Grader> {
         let (settings, benchset) = (&self.evaluation.settings, &self.key.benchset);
         Grader::new(
             benchset,

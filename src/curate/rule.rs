@@ -3,8 +3,9 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Bench;
+use crate::benchset::QuestionCode;
 use crate::document::{Block, Document};
-use crate::key::{Entry, Ruling, Stage, Standing};
+use crate::key::{Open, QuestionKey, Ruling, Stage, Standing};
 use crate::mutate::{Mutant, MutantId};
 use crate::text;
 
@@ -23,34 +24,57 @@ pub(crate) enum Judge {
 pub(crate) fn queue(bench: &Bench) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for entry in bench.entries()? {
-        for (mutant, standing) in entry.mutants.iter().filter(|(_, standing)| standing.open().is_some()) {
-            cases.push(Case {
-                question: entry.id().to_owned(),
-                mutant: mutant.id.clone(),
-                evidence: evidence(bench, &entry, mutant, standing),
-            });
+        let code = &entry.code;
+        for (mutant, standing) in entry.mutants.iter().filter(|(_, standing)| standing.is_open()) {
+            let in_function =
+                mutant.diff_within(&code.source, code.function.lines.clone(), bench.key.benchset.encoding);
+            let mut evidence = Document::default();
+            add_evidence(&mut evidence, bench, &entry, (mutant, standing), in_function);
+            cases.push(Case { question: entry.id().to_owned(), mutant: mutant.id.clone(), evidence });
         }
     }
     Ok(cases)
 }
 
-fn evidence(bench: &Bench, entry: &Entry, mutant: &Mutant, standing: &Standing) -> Document {
-    let (subject, encoding, mut document) = (&entry.subject, bench.key.benchset.encoding, Document::default());
-    let (line, column) = subject.source.position(mutant.place(&subject.source).start, encoding);
-    document.add(Block::Heading(format!(
-        "{} {}: {} at {}:{line}:{column}",
-        entry.id(),
-        mutant.id,
-        mutant.operator,
-        subject.question.file.display()
-    )));
-    document.add(Block::Code(mutant.diff_within(&subject.source, subject.function.lines.clone(), encoding)));
-    document.text(format!("Open because {}.", standing.open().unwrap_or_default()));
-    let old = standing.to_confirm.iter().map(|ruling| ("before the change, ", ruling));
-    for (when, ruling) in old.chain(standing.screen.iter().chain(&standing.execution).map(|ruling| ("", ruling))) {
+/// Each function that has open mutants once, and then those.
+pub(crate) fn list(bench: &Bench) -> Result<Document> {
+    let encoding = bench.key.benchset.encoding;
+    let mut document = Document::default();
+    for entry in bench.entries()?.iter().filter(|entry| entry.count(Standing::is_open) > 0) {
+        let QuestionCode { question, function, source, .. } = &entry.code;
+        document.add(Block::Heading(format!("{}: {} in {}", question.id, question.function, question.file)));
+        let listing = entry.code.listing(encoding);
+        let numbered =
+            function.lines.clone().zip(listing.lines()).map(|(number, line)| format!("{number:>4}  {line}\n"));
+        document.add(Block::Code(numbered.collect()));
+        for (mutant, standing) in entry.mutants.iter().filter(|(_, standing)| standing.is_open()) {
+            add_evidence(&mut document, bench, entry, (mutant, standing), mutant.diff(source, encoding));
+        }
+    }
+    Ok(document)
+}
+
+fn add_evidence(
+    document: &mut Document,
+    bench: &Bench,
+    entry: &QuestionKey,
+    (mutant, standing): (&Mutant, &Standing),
+    diff: String,
+) {
+    let code = &entry.code;
+    let (line, column) = code.source.position(mutant.place(&code.source).start, bench.key.benchset.encoding);
+    let place = format!("{}:{line}:{column}", code.question.file);
+    document.add(Block::Heading(format!("{} {}: {} at {place}", entry.id(), mutant.id, mutant.kind)));
+    document.add(Block::Code(diff));
+    document.0.extend(mutant.note.clone().map(Block::Text));
+    document.0.extend(standing.open().map(|open| Block::Text(format!("Open because {}.", open.reason()))));
+    if standing.open() == Some(Open::SuspectedBug) {
+        document.text("Suspected bug: the model holds that the + lines are right, and your code is wrong.");
+    }
+    for ruling in [&standing.human, &standing.screen, &standing.execution].into_iter().flatten() {
+        let when = if ruling.mutant == mutant.id { "" } else { "before the change, " };
         document.text(format!("  {when}{} ({}): {}: {}", ruling.stage, ruling.by, ruling.verdict, ruling.reason));
     }
-    document
 }
 
 impl Judge {

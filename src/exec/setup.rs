@@ -1,6 +1,6 @@
 //! How a project's tests are run: the harness, the limits and what the sandbox grants.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -49,12 +49,36 @@ impl Setup {
     pub(crate) fn check(&self) -> anyhow::Result<()> {
         // The C library takes a zone that it does not know for UTC, without a word.
         let zone = &self.timezone;
-        let installed = std::path::Path::new("/usr/share/zoneinfo").join(zone).is_file();
+        let installed = Path::new("/usr/share/zoneinfo").join(zone).is_file();
         anyhow::ensure!(
             zone == "UTC" || installed || jiff::tz::TimeZone::posix(zone).is_ok(),
-            "`{zone}` is no time zone of this machine; give a name such as Asia/Shanghai, or a rule such as CST-8"
+            "this machine has no time zone `{zone}`; give a name such as Asia/Shanghai, or a rule such as CST-8"
+        );
+        // In a POSIX rule the offset counts westward, so `UTC+8` is the opposite of what people mean by it.
+        let capitals = zone.to_uppercase();
+        let after_name = ["UTC", "GMT"].iter().find_map(|name| capitals.strip_prefix(name));
+        let offset = after_name.and_then(|rest| rest.split(char::is_alphabetic).next());
+        anyhow::ensure!(
+            !offset.is_some_and(|offset| offset.contains(|digit| ('1'..='9').contains(&digit))),
+            "the time zone `{zone}` would be read with the opposite sign; give a name such as Asia/Shanghai, or a rule \
+             such as CST-8, which is eight hours east"
         );
         self.limits.check()
+    }
+
+    /// The folders outside `root` that the module paths name.
+    pub(crate) fn module_folders(&self, root: &Path) -> Vec<PathBuf> {
+        self.path.iter().chain(&self.cpath).flat_map(|list| Self::template_folders(root, list)).collect()
+    }
+
+    /// The folder before the `?` of each template in a list such as `LUA_PATH`, where that exists outside `root`.
+    pub(crate) fn template_folders(root: &Path, list: &str) -> Vec<PathBuf> {
+        let folder = |template: &str| {
+            let before_name = template.split('?').next()?;
+            let end = before_name.rfind('/')?;
+            root.join(&template[..=end]).canonicalize().ok()
+        };
+        list.split(';').filter_map(folder).filter(|folder| !folder.starts_with(root)).collect()
     }
 }
 
@@ -126,7 +150,7 @@ impl Limits {
         let change = || -> anyhow::Result<Self> {
             let (name, value) = setting.split_once('=').context("write NAME=VALUE")?;
             let mut limits = serde_json::to_value(self)?;
-            limits[name] = serde_json::Value::Number(value.parse().ok().context("the value is no number")?);
+            limits[name] = serde_json::Value::Number(value.parse().ok().context("the value is not a number")?);
             Ok(serde_json::from_value(limits)?)
         };
         change().with_context(|| format!("cannot set the limit `{setting}`"))

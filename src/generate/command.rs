@@ -5,20 +5,20 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-
+use super::aftermath::Aftermath;
 use super::run_tests::Mailbox;
 use super::runner::Isolation;
-use super::transcript::{Reader, Stream};
+use super::transcript::Reader;
 use super::workspace::Workspace;
-use super::{Ending, Failure, Generated, Generator, Request, Runner, isolation};
+use super::{Audit, Ending, Generated, Generator, LaunchFailure, Request, Runner, TryOut, answer, isolation};
+use crate::error::{Error, OrUnmeasured, Result, ensure};
 use crate::files;
-use crate::process::{End, Finished, Infra, Launch};
+use crate::process::{self, End, Launch};
+use crate::project::TempFolder;
 
 /// Bytes kept of each stream. The reader sees all.
 const TRANSCRIPT_LIMIT: usize = 4 << 20;
-/// `EX_TEMPFAIL`, with which a program of no known format asks to be tried again.
-const TRY_AGAIN: i32 = 75;
+const UNPREPARED: &str = "cannot prepare the workspace";
 
 struct Placeholders(Vec<(&'static str, String)>);
 
@@ -34,100 +34,76 @@ impl Placeholders {
     }
 }
 
-pub(super) fn launch(generator: &Generator, request: &Request, generated: &mut Generated) -> Result<()> {
-    let (runner, workspace) = (generator.runner, Workspace::new(generator)?);
-    let mailbox = Mailbox::install(&workspace)?;
+pub(super) fn launch(generator: &Generator, request: &Request, generated: &mut Generated) -> Result<(), LaunchFailure> {
+    let runner = generator.runner;
+    runner.require_same_scripts().map_err(Error::from)?;
+    let workspace = Workspace::new(generator).or_unmeasured(UNPREPARED)?;
+    let mailbox = Mailbox::install(&workspace).or_unmeasured(UNPREPARED)?;
     let launch = prepare(generator, request, &workspace, &mailbox)?;
+
     let mut reader = Reader::new(runner.transcript, generator.skill.map(|skill| skill.name.as_str()));
+    let started = process::now();
+    let mut last_heard = started;
     let mut limit = None;
     let watch = |line: &[u8]| {
+        last_heard = process::now();
         reader.read(line);
-        let audit = &reader.audit;
-        // Where a stream has no turns, each tool call is one.
-        let turns = audit.turns.unwrap_or_else(|| audit.tools.iter().flatten().map(|(_, calls)| calls).sum());
-        limit = limit.or((turns > runner.max_turns).then_some(Ending::TurnLimit));
-        limit = limit.or(runner
-            .cost(audit)
-            .zip(runner.max_cost_usd)
-            .filter(|(cost, most)| cost > most)
-            .map(|_| Ending::CostLimit));
-        let is_hopeless = matches!(reader.failure, Some(Failure::Fatal(_))) || generator.mismatch(audit).is_some();
+        limit = limit.or(limit_passed(runner, &reader.audit));
+        let is_hopeless = reader.is_hopeless() || generator.mismatch(&reader.audit).is_some();
         if is_hopeless || limit.is_some() && !reader.concluded {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
     };
-    let try_out = || request.try_out.context("there are no tests to run")?(&workspace.answer());
-    let (finished, test_runs) = mailbox.serve(try_out, || launch.run_watched(watch));
-    let finished = finished?;
+    let try_out = || {
+        let (answer, warnings) = answer::collect(generator, &workspace.root);
+        let result = generator.try_out(request, &answer)?;
+        let warnings: String = warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
+        Ok(TryOut { text: warnings + &result.text, ..result })
+    };
+    let ((finished, ended), test_runs) = mailbox.serve(try_out, || (launch.run_watched(watch), process::now()));
+    reader.audit.seconds = Some((ended - started).as_secs_f64());
+    // What an interrupted launch has spent counts too.
+    let finished = finished.inspect_err(|_| generated.audit = reader.audit.clone())?;
+
     let errors: &[u8] = if finished.stderr.is_empty() { b"" } else { b"\n[standard error]\n" };
     generated.transcript = [&finished.stdout, errors, &finished.stderr].concat();
-    generated.answer = workspace.answer();
-    let room = workspace.check_room();
-    generated.reply = reader.reply.take().unwrap_or_else(|| String::from_utf8_lossy(&finished.stdout).into_owned());
-    let ending = match finished.end {
-        _ if reader.audit.ending != Ending::Finished => reader.audit.ending,
-        End::Exited(0) => Ending::Finished,
-        End::Exited(code) => Ending::Exited(code),
-        End::Signalled(signal) => Ending::Signalled(signal),
-        _ => limit.unwrap_or(Ending::TimeLimit),
+    (generated.answer, reader.audit.warnings) = answer::collect(generator, &workspace.root);
+    let room = workspace.check_room().or_unmeasured("the workspace's disk is full");
+    generated.reply = reader.reply.clone().unwrap_or_else(|| String::from_utf8_lossy(&finished.stdout).into_owned());
+    let aftermath = Aftermath {
+        runner,
+        finished: &finished,
+        limit,
+        left_nothing: generated.answer.is_empty(),
+        silence: ended.saturating_duration_since(last_heard),
     };
-    let failure = generator.mismatch(&reader.audit).or_else(|| failure(runner, &reader, ending, &finished, generated));
-    generated.audit = reader.audit(runner.tools.as_deref());
-    let audit = &mut generated.audit;
-    (audit.ending, audit.test_runs, audit.edited) = (ending, Some(test_runs), Some(workspace.edited()?));
-    failure.map_or(room, |failure| Err(failure.into()))
-}
+    let failure = aftermath.judge(&mut reader);
 
-/// Whether the launch shows the service's or the machine's failure, and not the generator's own work.
-fn failure(
-    runner: &Runner,
-    reader: &Reader,
-    ending: Ending,
-    finished: &Finished,
-    generated: &Generated,
-) -> Option<Failure> {
-    let is_quiet = finished.stderr.is_empty() && runner.transcript == Stream::Text;
-    let errors = String::from_utf8_lossy(if is_quiet { &finished.stdout } else { &finished.stderr });
-    let last: Vec<_> = errors.trim().lines().rev().take(3).collect();
-    let why = format!(
-        "`{}` ended with {:?}: {}",
-        runner.command[0],
-        finished.end,
-        last.into_iter().rev().collect::<Vec<_>>().join(" ")
-    );
-    let left_nothing = generated.answer.is_empty();
-    match ending {
-        _ if matches!(reader.failure, Some(Failure::Fatal(_))) => reader.failure.clone(),
-        _ if left_nothing && errors.contains("No space left on device") => Some(Failure::Transient(why)),
-        Ending::TurnLimit | Ending::CostLimit | Ending::CutOff => None,
-        // Time that went on waiting for the service is not the agent's.
-        Ending::TimeLimit if !left_nothing => None,
-        Ending::TimeLimit => reader
-            .failure
-            .clone()
-            .or(reader.is_waiting().then(|| Failure::Transient("no reply within `timeout_s`".to_owned()))),
-        _ if reader.failure.is_some() => reader.failure.clone(),
-        Ending::Exited(126 | 127) if left_nothing => {
-            Some(Failure::Fatal(format!("{why}; a runner's `read` can name further paths")))
-        }
-        Ending::Exited(TRY_AGAIN) | Ending::Signalled(libc::SIGKILL | libc::SIGTERM | libc::SIGHUP) => {
-            Some(Failure::Transient(why))
-        }
-        _ if reader.concluded => None,
-        // Older versions of Kiro print only text.
-        Ending::Finished if matches!(runner.transcript, Stream::Text | Stream::Kiro) => None,
-        _ if runner.transcript == Stream::Text => Failure::known(&why).filter(|_| left_nothing),
-        _ => Some(Failure::of(&format!("the transcript has no end; {why}"))),
+    generated.audit = reader.audit(runner.declared_tools());
+    generated.audit.test_runs = Some(test_runs);
+    generated.audit.edited = Some(workspace.edited().or_unmeasured("cannot read the workspace")?);
+    match generator.mismatch(&generated.audit).or(failure) {
+        Some(failure) => Err(failure),
+        None => Ok(room?),
     }
 }
 
+fn limit_passed(runner: &Runner, audit: &Audit) -> Option<Ending> {
+    // Where a stream has no turns, each tool call is one.
+    let turns = audit.turns.unwrap_or_else(|| audit.tools.iter().flatten().map(|(_, calls)| calls).sum());
+    if turns > runner.max_turns {
+        return Some(Ending::TurnLimit);
+    }
+    (runner.cost(audit)? > runner.max_cost_usd?).then_some(Ending::CostLimit)
+}
+
 fn prepare(generator: &Generator, request: &Request, workspace: &Workspace, mailbox: &Mailbox) -> Result<Launch> {
-    let (runner, question) = (generator.runner, &request.subject.question);
+    let (runner, question) = (generator.runner, &request.code.question);
     let path = |path: &Path| path.to_string_lossy().into_owned();
     let prompt_file = workspace.home.join("prompt.md");
-    std::fs::write(&prompt_file, &request.prompt)?;
+    std::fs::write(&prompt_file, &request.prompt).or_unmeasured(UNPREPARED)?;
     let mut values = Placeholders(vec![
         ("prompt", request.prompt.clone()),
         ("prompt_file", path(&prompt_file)),
@@ -153,23 +129,30 @@ fn prepare(generator: &Generator, request: &Request, workspace: &Workspace, mail
     let skill = generator
         .skill
         .map(|skill| skill.install(&skills.join(&skill.name)).map(|()| skills.join(&skill.name)))
-        .transpose()?;
+        .transpose()
+        .or_unmeasured(UNPREPARED)?;
     values.0.push(("skill", path(&skill.clone().unwrap_or_default())));
     for (place, text) in places.iter().zip(runner.files.values()) {
-        files::write(place, values.fill(text)).context(Infra("cannot prepare the workspace".to_owned()))?;
+        files::write(place, values.fill(text)).or_unmeasured(UNPREPARED)?;
     }
     let words = runner.command.iter().chain(runner.skill_args.iter().filter(|_| skill.is_some()));
     let words = words.chain(runner.cost_args.iter().filter(|_| runner.max_cost_usd.is_some()));
     let command: Vec<_> = words.map(|word| runner.locate(word).unwrap_or_else(|| values.fill(word).into())).collect();
     let mut env = runner.environment(&workspace.home, &workspace.temp);
     env.extend(runner.set_env.iter().map(|(name, value)| (name.into(), values.fill(value).into())));
-    let own: Vec<PathBuf> = [&workspace.root, &workspace.home, &workspace.temp, &mailbox.0].map(Clone::clone).into();
+    let is_confined = runner.isolation == Isolation::Landlock;
+    let shared_memory = workspace.beside("shm").or_unmeasured(UNPREPARED)?;
+    let own = [&workspace.root, &workspace.home, &workspace.temp, &mailbox.0, &shared_memory].map(PathBuf::clone);
     Ok(Launch {
         env,
         stdin: runner.stdin.as_ref().map(|_| request.prompt.clone().into()).unwrap_or_default(),
         timeout: Duration::from_secs_f64(runner.timeout_s),
-        confinement: (runner.isolation == Isolation::Landlock)
-            .then(|| isolation::confinement(generator, &command, own)),
+        mounts: is_confined
+            .then(|| isolation::own_shared_memory(generator, shared_memory))
+            .flatten()
+            .into_iter()
+            .collect(),
+        confinement: is_confined.then(|| isolation::confinement(generator, &command, own.into())),
         output_cap: TRANSCRIPT_LIMIT,
         ..Launch::new(command, &workspace.root)
     })
@@ -197,10 +180,12 @@ impl Runner {
         if self.version_command.is_empty() {
             return Ok(None);
         }
-        let home = tempfile::Builder::new().prefix("evalsuite-").tempdir()?;
+        let home = TempFolder::new()?;
         let command = self.version_command.iter().map(|word| self.locate(word).unwrap_or(word.into())).collect();
         let launch = Launch { env: self.environment(home.path(), home.path()), ..Launch::new(command, home.path()) };
-        let finished = launch.run().with_context(|| format!("the runner `{}` needs its program on PATH", self.name))?;
+        let finished = launch
+            .run()
+            .map_err(|error| error.context(format!("the runner `{}` needs its program on PATH", self.name)))?;
         let output = super::secrets::clean(self, &finished.output());
         ensure!(finished.end == End::Exited(0), "the `version_command` of `{}` failed: {output}", self.name);
         Ok(output.trim().lines().next().map(str::to_owned))

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::Generator;
-use crate::process::{Confinement, around};
+use crate::process;
+use crate::sys::linux::confine::{Confinement, around};
+use crate::sys::linux::mount::Mount;
 
 const SYSTEM: [&str; 13] = [
     "/usr",
@@ -46,7 +48,15 @@ pub(super) fn confinement(generator: &Generator, command: &[OsString], own: Vec<
     read.extend(scripts.chain(program).chain(named(&runner.read)));
     let write = DEVICES.iter().map(PathBuf::from).chain(own).chain(named(&runner.write)).collect();
     // This program holds the mutator, and the key of the benchset that `init` writes.
-    Confinement { read, write, deny: generator.secret.iter().cloned().chain(std::env::current_exe()).collect() }
+    Confinement { read, write, deny: generator.forbidden.iter().cloned().chain(std::env::current_exe()).collect() }
+}
+
+/// Lays a folder of the launch's own over `/dev/shm`, which Python's `multiprocessing` needs. The real one stays closed,
+/// as other attempts and the user's programs share it.
+pub(super) fn own_shared_memory(generator: &Generator, folder: PathBuf) -> Option<Mount> {
+    let over = Path::new("/dev/shm").canonicalize().ok()?;
+    let would_hide = [&folder, generator.evaluation, &generator.runner.folder].iter().any(|own| own.starts_with(&over));
+    (!would_hide && process::can_mount()).then_some(Mount { source: folder, over })
 }
 
 fn resolve(path: &Path, folder: &Path) -> PathBuf {

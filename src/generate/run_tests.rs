@@ -6,10 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use anyhow::Result;
-
 use super::TryOut;
 use super::workspace::Workspace;
+use crate::error::Result;
 use crate::process::POLL;
 
 pub(super) const NAME: &str = "run-tests";
@@ -57,7 +56,7 @@ impl Mailbox {
         let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o644)).tempfile_in(&self.0)?;
         match result {
             Ok(TryOut { green, text }) => writeln!(file, "{}\n{}", u8::from(!green), crate::text::terminal(&text)),
-            Err(error) => writeln!(file, "3\nthe tests could not be run: {error:#}"),
+            Err(error) => writeln!(file, "3\nthe tests could not be run: {error}"),
         }?;
         file.persist(ask.with_extension("reply"))?;
         Ok(())

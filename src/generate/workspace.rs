@@ -1,28 +1,24 @@
-//! The folders of one launch, and what is taken back from them.
+//! The folders of one launch, and what the generator changed in them.
 
-use std::fs;
-use std::io::Read;
-use std::os::fd::AsRawFd;
-use std::os::unix::fs::MetadataExt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use rustix::fs::{Mode, OFlags};
-use tempfile::TempDir;
-use walkdir::WalkDir;
+use anyhow::Result;
 
 use super::Generator;
-use crate::benchset::Answer;
-use crate::exec::{Exclude, Tree};
+use crate::files;
+use crate::project::{Exclude, Loan, ProjectPath, TempFolder};
+use crate::sys::linux::file;
 
-/// An answer's files, test files first; more are left behind.
-const MOST_FILES: usize = 64;
+/// A copy of the benchset's prelude, in the workspace's root.
+pub(super) const PRELUDE: &str = "evalsuite-prelude.lua";
 
 pub(super) struct Workspace<'a> {
     generator: &'a Generator<'a>,
-    _folder: TempDir,
+    /// The copy of the project at `root`. It comes before `base`, so that it is given back before that is removed.
+    copy: Loan<'a>,
     /// Holds the others. The generator cannot write to it, so it cannot replace them.
-    base: PathBuf,
+    base: TempFolder,
     pub root: PathBuf,
     pub home: PathBuf,
     pub temp: PathBuf,
@@ -30,64 +26,46 @@ pub(super) struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     pub(super) fn new(generator: &'a Generator<'a>) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("evalsuite-").tempdir()?;
-        let base = folder.path().canonicalize()?;
-        let [root, home, temp] = ["workspace", "home", "tmp"].map(|name| base.join(name));
-        Tree::copy_to(generator.project, &root)?;
+        let base = TempFolder::new()?;
+        let [root, home, temp] = ["workspace", "home", "tmp"].map(|name| base.path().join(name));
+        let copy = generator.workspaces.lend(generator.project, &Exclude::default(), &root)?;
+        generator.agent_files.withhold(&root)?;
         [&root.join(&generator.benchset.test_dir), &home, &temp].into_iter().try_for_each(fs::create_dir_all)?;
-        Ok(Self { generator, _folder: folder, base, root, home, temp })
+        generator.benchset.prelude.iter().try_for_each(|prelude| files::write(&root.join(PRELUDE), prelude))?;
+        Ok(Self { generator, copy, base, root, home, temp })
     }
 
     /// A new folder beside the workspace.
     pub(super) fn beside(&self, name: &str) -> Result<PathBuf> {
-        fs::create_dir(self.base.join(name))?;
-        Ok(self.base.join(name))
+        fs::create_dir(self.base.path().join(name))?;
+        Ok(self.base.path().join(name))
     }
 
     /// Fails on a full disk, where the generator may have lost what it wrote.
-    pub(super) fn check_room(&self) -> Result<()> {
-        fs::write(self.base.join("room"), [1; 32 << 10]).context("the workspace's disk is full")
-    }
-
-    /// The new regular `.lua` files under the test folder.
-    pub(super) fn answer(&self) -> Answer {
-        let Generator { benchset, project, .. } = self.generator;
-        let entries = WalkDir::new(self.root.join(&benchset.test_dir)).sort_by_file_name().into_iter().flatten();
-        let paths = entries.filter_map(|entry| Some(entry.path().strip_prefix(&self.root).ok()?.to_str()?.to_owned()));
-        let mut new: Vec<_> =
-            paths.filter(|path| path.ends_with(".lua") && project.join(path).symlink_metadata().is_err()).collect();
-        new.sort_by_key(|path| !path.contains("_spec"));
-        // One byte over the limit lets the lint gate name it.
-        let most = benchset.setup.limits.test_file_kb.saturating_mul(1024).saturating_add(1);
-        new.into_iter()
-            .filter_map(|path| Some((PathBuf::from(&path), self.read(path.as_ref(), most)?)))
-            .take(MOST_FILES)
-            .collect()
+    pub(super) fn check_room(&self) -> std::io::Result<()> {
+        fs::write(self.base.path().join("room"), [1; 32 << 10])
     }
 
     /// The project's files that differ here.
     pub(super) fn edited(&self) -> Result<Vec<String>> {
-        let (project, mut edited) = (self.generator.project, Vec::new());
-        for path in Exclude::default().walk(project)? {
-            if project.join(&path).symlink_metadata()?.is_file() && path != Path::new(super::run_tests::NAME) {
-                let original = fs::read(project.join(&path))?;
-                if self.read(&path, original.len() as u64 + 1) != Some(original) {
-                    edited.push(path.to_string_lossy().into_owned());
-                }
+        let mut edited = Vec::new();
+        for path in self.copy.touched() {
+            let original = self.generator.project.join(&path);
+            if original.symlink_metadata()?.is_file()
+                && path != Path::new(super::run_tests::NAME)
+                && !self.generator.agent_files.withheld.contains(&ProjectPath::new(&path)?)
+                && !self.holds(&path, File::open(original)?)?
+            {
+                edited.push(path.to_string_lossy().into_owned());
             }
         }
         Ok(edited)
     }
 
-    /// The generator may be swapping files for links meanwhile, so it is the open file that is judged.
-    fn read(&self, path: &Path, most: u64) -> Option<Vec<u8>> {
-        let (path, flags) =
-            (self.root.join(path), OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC);
-        let file = fs::File::from(rustix::fs::open(&path, flags, Mode::empty()).ok()?);
-        let is_own = file.metadata().is_ok_and(|found| found.is_file() && found.nlink() == 1)
-            && fs::read_link(format!("/proc/self/fd/{}", file.as_raw_fd())).is_ok_and(|real| real == path);
-        let mut bytes = Vec::new();
-        is_own.then(|| file.take(most).read_to_end(&mut bytes))?.ok()?;
-        Some(bytes)
+    /// Whether the workspace's own file at `path` has the bytes of `original`.
+    fn holds(&self, path: &Path, original: File) -> std::io::Result<bool> {
+        let Some(own) = file::open_unlinked(&self.root.join(path)) else { return Ok(false) };
+        let is_as_long = own.metadata()?.len() == original.metadata()?.len();
+        Ok(is_as_long && files::digest_file(path, own)? == files::digest_file(path, original)?)
     }
 }

@@ -1,15 +1,13 @@
-//! Gates and verdicts.
+//! Grades an answer: the gates that it must pass, and then its verdict on each mutant.
 
-mod attempt;
-mod changes;
+mod beside;
+mod evidence;
+mod grader;
 mod lint_gate;
+mod loading;
 mod outcome;
-mod project;
-mod selection;
-mod trial;
 
-pub(crate) use attempt::{Grade, Grader, Options};
-pub(crate) use changes::Changes;
-pub(crate) use outcome::{Coverage, Outcome, Verdict};
-pub(crate) use project::{FileVerdicts, Planted, judge};
-pub(crate) use selection::{Wanted, is_own_code};
+pub(crate) use beside::Versions;
+pub(crate) use grader::{Grader, Options, TARGET};
+pub(crate) use loading::LoadFailure;
+pub(crate) use outcome::{Grade, Outcome};

@@ -1,41 +1,66 @@
-//! A benchset's frozen mutants, reference tests and rulings. No generator ever sees them.
+//! A benchset's frozen mutants, the tests that kill them, and the rulings. No generator ever sees them.
 
+pub(crate) mod drift;
+mod example;
 mod frozen;
+mod proof;
 pub(crate) mod rulings;
 mod standing;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub(crate) use frozen::{Frozen, Stored};
-pub(crate) use rulings::{Finding, Ruling, Stage};
-pub(crate) use standing::Standing;
+pub(crate) use example::{KillingTest, TestFiles};
+pub(crate) use frozen::{CUSTOM, FrozenMutant, KeyFile};
+pub(crate) use proof::KeyTest;
+pub(crate) use rulings::{Ruling, RulingVerdict, Stage};
+pub(crate) use standing::{NEVER_RAN, Open, Standing};
 
-use crate::benchset::{Answer, Benchset, Evaluation, Question, Subject};
-use crate::grade::{Grade, Grader, Outcome};
-use crate::mutate::{Mutant, MutantId};
-use crate::process::Infra;
-use crate::{files, lint, text};
+use crate::benchset::{Benchset, Evaluation, Question, QuestionCode};
+use crate::grade::Versions;
+use crate::mutate::{self, Mutant, MutantId};
+use crate::{files, text};
 
 pub(crate) struct Key {
     pub benchset: Benchset,
     folder: PathBuf,
     /// By question.
-    frozen: BTreeMap<String, Frozen>,
+    frozen: BTreeMap<String, KeyFile>,
     rulings: HashMap<(String, MutantId), Vec<Ruling>>,
 }
 
 /// A question whose mutants fit today's code.
-pub(crate) struct Entry {
-    pub subject: Subject,
+pub(crate) struct QuestionKey {
+    pub code: QuestionCode,
     pub mutants: Vec<(Mutant, Standing)>,
+    /// The curator's refactorings, and the function with its log calls changed.
+    variants: Vec<Mutant>,
+    /// The digests of the answers that took part in choosing the mutants.
+    pub calibration: BTreeSet<String>,
 }
 
-impl Entry {
+impl QuestionKey {
+    /// For answers that only meet the gates.
+    pub(crate) fn without_mutants(code: QuestionCode) -> Self {
+        Self { code, mutants: Vec::new(), variants: Vec::new(), calibration: BTreeSet::new() }
+    }
+
+    pub(crate) fn versions(&self) -> Versions {
+        Versions {
+            mutants: self.mutants_where(Standing::counts),
+            harmless: [self.variants.clone(), self.mutants_where(Standing::is_equivalent)].concat(),
+            bug_fixes: self.mutants_where(Standing::mends_a_bug),
+        }
+    }
+
     pub(crate) fn id(&self) -> &str {
-        &self.subject.question.id
+        &self.code.question.id
+    }
+
+    pub(crate) fn count(&self, wanted: fn(&Standing) -> bool) -> usize {
+        self.mutants.iter().filter(|(_, standing)| wanted(standing)).count()
     }
 
     pub(crate) fn mutants_where(&self, wanted: impl Fn(&Standing) -> bool) -> Vec<Mutant> {
@@ -49,12 +74,12 @@ impl Key {
         let folder = evaluation.root.join("mutants").join(&benchset.name);
         let mut key = Self { benchset, folder, frozen: BTreeMap::new(), rulings: HashMap::new() };
         for question in &key.benchset.questions {
-            let frozen = Frozen::read(&key.frozen_path(&question.id))?;
+            let frozen = KeyFile::read(&key.frozen_path(&question.id))?;
             key.frozen.extend(frozen.map(|frozen| (question.id.clone(), frozen)));
         }
         let path = key.folder.join("rulings.csv");
         if path.exists() {
-            let text = files::read_text(&path)?;
+            let text = rulings::read(&path, key.benchset.encoding)?;
             key.load_rulings(&text).with_context(|| path.display().to_string())?;
         }
         Ok(key)
@@ -90,41 +115,60 @@ impl Key {
         self.folder.join(format!("{question}.yaml"))
     }
 
-    pub(crate) fn frozen(&self, question: &Question) -> Option<&Frozen> {
+    pub(crate) fn frozen(&self, question: &Question) -> Option<&KeyFile> {
         self.frozen.get(&question.id)
     }
 
-    pub(crate) fn freeze(&self, question: &Question, frozen: &Frozen) -> Result<()> {
+    pub(crate) fn freeze(&self, question: &Question, frozen: &KeyFile) -> Result<()> {
         frozen.write(&self.frozen_path(&question.id))
     }
 
     pub(crate) fn record(&self, rulings: &[Ruling]) -> Result<()> {
-        if rulings.is_empty() { Ok(()) } else { rulings::append(&self.folder.join("rulings.csv"), rulings) }
+        if rulings.is_empty() {
+            Ok(())
+        } else {
+            rulings::append(&self.folder.join("rulings.csv"), rulings, self.benchset.encoding)
+        }
     }
 
-    pub(crate) fn standing(&self, question: &str, mutant: &Stored) -> Standing {
+    pub(crate) fn standing(&self, question: &str, mutant: &FrozenMutant) -> Standing {
         let of = |id: &MutantId| self.rulings.get(&(question.to_owned(), id.clone())).into_iter().flatten();
-        let old = Standing::of(mutant.was.iter().flat_map(of));
-        Standing { to_confirm: old.screen.into_iter().chain(old.human).collect(), ..Standing::of(of(&mutant.id)) }
+        Standing::of(of(&mutant.id)).after(Standing::of(mutant.was.iter().flat_map(of)))
     }
 
-    pub(crate) fn subject(&self, question: &Question) -> Result<Subject> {
-        self.benchset.subject(question, self.frozen(question).map(|frozen| frozen.fingerprint.as_str()))
+    /// By its last execution, also if that was before its function changed.
+    pub(crate) fn was_on_dead_line(&self, question: &str, mutant: &FrozenMutant) -> bool {
+        let of = |id: &MutantId| self.rulings.get(&(question.to_owned(), id.clone())).into_iter().flatten();
+        Standing::of(mutant.was.iter().chain([&mutant.id]).flat_map(of)).is_on_dead_line()
+    }
+
+    pub(crate) fn code(&self, question: &Question) -> Result<QuestionCode> {
+        let frozen = self.frozen(question);
+        let mut code = self.benchset.code(question, frozen.map(|frozen| frozen.fingerprint.as_str()))?;
+        if let Some(frozen) = frozen.filter(|frozen| frozen.fingerprint != code.fingerprint) {
+            drift::overlook_logs(&self.benchset, frozen, &mut code);
+        }
+        Ok(code)
     }
 
     /// Fails if the question has no mutants, or its function has changed since they were planted.
-    pub(crate) fn entry(&self, question: &Question) -> Result<Entry> {
+    pub(crate) fn entry(&self, question: &Question) -> Result<QuestionKey> {
         let entry = || {
-            let subject = self.subject(question)?;
-            let frozen = self.frozen(question).context("it has no mutants; run `evalsuite bench inject`")?;
+            let code = self.code(question)?;
+            let frozen =
+                self.frozen(question).context("it has no mutants; run `evalsuite bench inject` or `bench harden`")?;
             ensure!(
-                frozen.fingerprint == subject.function.fingerprint(&subject.source),
-                "the code of `{}` has changed since its mutants were planted (drift); run `evalsuite bench inject`",
+                frozen.fingerprint == code.fingerprint,
+                "the code of `{}` has changed since its mutants were planted (drift); run `evalsuite bench inject` or `bench harden`",
                 question.function
             );
-            let thaw = |stored: &Stored| Ok((stored.thaw(&subject)?, self.standing(&question.id, stored)));
+            let thaw = |stored: &FrozenMutant| Ok((stored.thaw(&code)?, self.standing(&question.id, stored)));
             let mutants = frozen.mutants.iter().map(thaw).collect::<Result<_>>()?;
-            Ok(Entry { subject, mutants })
+            let mut variants = mutate::log_variants(&code.source, &code.function, &self.benchset.log_calls);
+            for refactoring in &frozen.harmless {
+                variants.push(refactoring.thaw(&code)?);
+            }
+            Ok(QuestionKey { code, mutants, variants, calibration: frozen.calibration.clone() })
         };
         entry().with_context(|| format!("question `{}`", question.id))
     }
@@ -137,40 +181,5 @@ impl Key {
             [question.clone(), frozen.fingerprint.clone()].into_iter().chain(edits)
         });
         files::digest(parts)
-    }
-
-    /// The question's reference test, with the helpers beside it: the Lua files that are no `_spec`.
-    fn reference(&self, question: &Question) -> Result<Answer> {
-        let folder = self.folder.join("reference");
-        let own =
-            files::read(&folder.join(format!("{}_spec.lua", question.id))).context("it needs a reference test")?;
-        let mut answer = Answer::from([(self.benchset.test_file(question), own)]);
-        for entry in walkdir::WalkDir::new(&folder).into_iter().flatten() {
-            let name = entry.file_name().to_string_lossy();
-            if name.ends_with(".lua") && !name.contains("_spec") && !name.starts_with('.') {
-                answer.insert(
-                    self.benchset.test_dir.join(entry.path().strip_prefix(&folder)?),
-                    files::read(entry.path())?,
-                );
-            }
-        }
-        Ok(answer)
-    }
-
-    /// Fails unless the reference passes every gate.
-    pub(crate) fn grade_reference(&self, grader: &Grader, entry: &Entry, mutants: &[Mutant]) -> Result<Grade> {
-        let grade = || {
-            let grade = grader.grade(&entry.subject, &self.reference(&entry.subject.question)?, mutants)?;
-            if let Some((path, lost)) = grade.lint.iter().find(|(_, finding)| finding.rule == lint::LOST_LOCAL) {
-                bail!("its reference has a lint error: {}", lost.describe(path));
-            }
-            let red = grade.tests.iter().find(|test| test.status.is_red()).and_then(|test| test.message.as_deref());
-            match grade.outcome {
-                Outcome::Scored => Ok(grade),
-                Outcome::InfraError => Err(Infra(grade.message).into()),
-                outcome => bail!("its reference is {outcome}: {}\n{}", grade.message, red.unwrap_or_default()),
-            }
-        };
-        grade().with_context(|| format!("question `{}`", entry.id()))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::{TESTS, is_given_to};
-use crate::source::{Kind, LogCalls, Node, Source};
+use super::{Context, TESTS, is_given_to};
+use crate::source::{Kind, Node, Source};
 
 const CLEAN_UPS: [&str; 7] =
     ["after_each", "teardown", "lazy_teardown", "strict_teardown", "finally", "before_each", "setup"];
 
-pub(super) fn check<'a>(source: &'a Source, _: &LogCalls) -> Vec<(Node<'a>, String)> {
+pub(super) fn check<'a>(source: &'a Source, _: &Context) -> Vec<(Node<'a>, String)> {
     let mut writes = HashMap::<_, Vec<Node>>::new();
     for target in source.root().descendants().flat_map(Node::targets).filter(|&target| is_shared(target)) {
         writes.entry(target.path()).or_default().push(target);

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::source::{Kind, LogCalls, Node, Source};
+use super::Context;
+use crate::source::{Kind, Node, Source};
 
 /// Globals of Lua and of the harness that a local often shadows.
 const KNOWN: &str = "_G arg assert coroutine debug describe error finally io ipairs it load match math mock next os \
     package pairs pcall pending print require select setup spy spec string stub table teardown test tonumber tostring type unpack utf8";
 
-pub(super) fn check<'a>(source: &'a Source, _: &LogCalls) -> Vec<(Node<'a>, String)> {
+pub(super) fn check<'a>(source: &'a Source, _: &Context) -> Vec<(Node<'a>, String)> {
     let nodes = || source.root().descendants();
     let targets =
         nodes().flat_map(|node| node.targets().chain((node.kind() == Kind::FunctionStatement).then(|| node.first())));

@@ -1,27 +1,38 @@
 //! Rules on test files. They are proxies, so they only warn. To add one, write its file and list it here.
 
 mod constant_assertion;
+mod copied_function;
 mod leak;
+mod linter;
 mod log_assertion;
 mod lost_local;
 mod no_assertion;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::source::{Bounds, Kind, LogCalls, Node, Source};
+pub(crate) use linter::Linter;
+
+use crate::source::{Function, Kind, LogCalls, Node, Source};
 
 /// The one rule that is an error in reference tests.
 pub(crate) const LOST_LOCAL: &str = "lost-local";
 
-type Rule = for<'a> fn(&'a Source, &LogCalls) -> Vec<(Node<'a>, String)>;
+/// What the rules know beside the test file.
+pub(crate) struct Context<'a> {
+    pub log_calls: &'a LogCalls,
+    /// The functions that the tests are for, as far as that is known.
+    pub under_test: Vec<(&'a Source, &'a Function)>,
+}
 
-const RULES: [(&str, Rule); 5] = [
+type Rule = for<'a> fn(&'a Source, &Context) -> Vec<(Node<'a>, String)>;
+
+const RULES: [(&str, Rule); 6] = [
     (LOST_LOCAL, lost_local::check),
     ("no-assertion", no_assertion::check),
     ("constant-assertion", constant_assertion::check),
     ("leak", leak::check),
     ("log-assertion", log_assertion::check),
+    ("copied-function", copied_function::check),
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,17 +48,15 @@ impl Finding {
     }
 }
 
-/// Fails if the file does not compile.
-pub(crate) fn check(name: &str, bytes: &[u8], log_calls: &LogCalls, bounds: Bounds) -> Result<Vec<Finding>> {
-    let source = Source::parse(name, bytes.to_owned(), bounds)?;
+pub(crate) fn check(source: &Source, context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (rule, check) in RULES {
         let finding = |(node, message): (Node, _)| Finding { rule: rule.to_owned(), line: node.line(), message };
-        findings.extend(check(&source, log_calls).into_iter().map(finding));
+        findings.extend(check(source, context).into_iter().map(finding));
     }
     findings.sort_by_key(|finding| finding.line);
     findings.dedup();
-    Ok(findings)
+    findings
 }
 
 /// Whether `node` is a whole assertion, such as `assert.spy(s).was.called()`, and not a call within its chain.
@@ -70,6 +79,7 @@ const TESTS: [&str; 3] = ["it", "test", "spec"];
 /// The lines that a rule flags in `text`.
 #[cfg(test)]
 fn flagged(rule: &str, text: &str) -> Vec<u32> {
-    let findings = check("t.lua", text.as_bytes(), &LogCalls::new(&["log.*".to_owned()]).unwrap(), Bounds::default());
-    findings.unwrap().iter().filter(|finding| finding.rule == rule).map(|finding| finding.line).collect()
+    let context = Context { log_calls: &LogCalls::new(&["log.*".to_owned()]).unwrap(), under_test: Vec::new() };
+    let findings = check(&crate::source::tests::parse(text), &context);
+    findings.iter().filter(|finding| finding.rule == rule).map(|finding| finding.line).collect()
 }

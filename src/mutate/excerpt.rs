@@ -16,6 +16,10 @@ pub(crate) struct Excerpt<'a> {
 impl<'a> Excerpt<'a> {
     /// Of the function whose body holds `span`, if it can stand alone.
     pub(crate) fn around(source: &'a Source, span: Span) -> Option<Self> {
+        // In Lua 5.5 a function may compile alone, and not under the `global` declarations of its file.
+        if cfg!(feature = "lua55") {
+            return None;
+        }
         let mut end = 0;
         let outermost = source.functions().iter().filter(|function| {
             let is_outermost = function.span.start >= end;
@@ -61,8 +65,7 @@ impl<'a> Excerpt<'a> {
 
 /// The compiler puts the value of a `<const>` into the code that uses it, so that must come along.
 fn declare(local: Node) -> Option<Vec<u8>> {
-    let rest = Span { start: local.span().end, end: local.source.bytes().len() };
-    let has_attribute = local.source.code(rest).next().is_some_and(|(_, text)| *text == *b"<");
+    let has_attribute = local.has_attribute();
     let value = match local.initial_value().filter(|_| has_attribute) {
         None if !has_attribute => &b""[..],
         Some(value) if matches!(value.kind(), Kind::Table | Kind::Function | Kind::Call) => b"",

@@ -1,30 +1,45 @@
 //! Plants single faults in Lua source, and makes the twin.
 
+mod analysis;
+mod choice;
+mod closures;
+mod context;
 mod diff;
 mod edit;
 mod excerpt;
 mod ignore;
+mod layout;
+mod logs;
+mod observe;
 mod operators;
-mod probes;
+mod patch;
+mod reach;
+mod rewrite;
+mod site;
 #[cfg(test)]
 mod tests;
+mod twin;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use choice::Operators;
 pub(crate) use edit::Edit;
 pub(crate) use excerpt::Excerpt;
-pub(crate) use operators::OPERATORS;
-pub(crate) use probes::{marked, must_die, twin};
+pub(crate) use logs::{log_variants, silenced};
+pub(crate) use observe::observed;
+pub(crate) use operators::Operator;
+pub(crate) use rewrite::{becoming, meaning, plain_lines, quoted, replacing_code};
+pub(crate) use site::sites;
+pub(crate) use twin::twin;
 
+use crate::exec::Observations;
 use crate::files;
-use crate::source::{self, Function, Kind, LogCalls, Node, Source, Span};
-
-/// How many tokens of a site, and of its statement, go into an id.
-const ID_TOKENS: usize = 24;
+use crate::source::{self, Function, LogCalls, Source, Span};
+use site::Site;
 
 /// `m-` and ten hexadecimal digits, which no spreadsheet takes for a number or a date.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -33,6 +48,11 @@ pub(crate) struct MutantId(pub String);
 impl MutantId {
     pub(crate) fn of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         Self(format!("m-{}", &files::digest(parts)[..10]))
+    }
+
+    /// The id that it has once its function has been replanted so often.
+    pub(crate) fn in_planting(&self, planting: u32) -> Self {
+        if planting == 0 { self.clone() } else { Self::of([&self.0, &planting.to_string()]) }
     }
 }
 
@@ -46,6 +66,10 @@ impl fmt::Display for MutantId {
 pub(crate) struct Mutant {
     pub id: MutantId,
     pub operator: String,
+    /// What sort of fault it is: its operator, or the name that its author gave it.
+    pub kind: String,
+    /// What its author says of it.
+    pub note: Option<String>,
     /// In the order of the source. The first that replaces something is the fault; others may add brackets.
     pub edits: Vec<Edit>,
     /// From the first edit to the last.
@@ -60,25 +84,32 @@ impl Mutant {
     /// `edits` is not empty.
     pub(crate) fn new(source: &Source, id: MutantId, operator: &str, edits: Vec<Edit>) -> Self {
         let (mut span, mut replacement) = edit::splice(source, &edits);
-        // Viewers cannot show an empty span.
-        if let Some((next, _)) =
-            source.code(Span { end: source.bytes().len(), ..span }).next().filter(|_| span.start == span.end)
-        {
-            span.end = next.end;
-            replacement.extend(source.text(span));
+        // Viewers cannot show an empty span, so an insertion takes in the token that it is attached to.
+        if span.start == span.end {
+            let token = edits[0].token(source);
+            let before = Span { start: token.start.min(span.start), end: span.start };
+            let after = Span { start: span.end, end: token.end.max(span.end) };
+            replacement = [source.text(before), &replacement, source.text(after)].concat();
+            span = Span { start: before.start, end: after.end };
         }
         // What a curator wrote may declare a local or close a block, and so matter beyond its statement.
-        let has_name =
-            |edit: &Edit| source::tokens(edit.text.as_bytes()).iter().any(|token| token.class == source::Class::Name);
-        let is_local = OPERATORS.iter().any(|known| known.name == operator) && !edits.iter().any(has_name);
-        let reach = is_local.then(|| statement_at(source, span)).flatten().map(Node::line);
-        Self { id, operator: operator.to_owned(), edits, span, replacement, reach }
+        let reach = Operator::named(operator).and_then(|_| reach::line(source, &edits));
+        Self {
+            id,
+            operator: operator.to_owned(),
+            kind: operator.to_owned(),
+            note: None,
+            edits,
+            span,
+            replacement,
+            reach,
+        }
     }
 
     /// The token at which a person would point.
     pub(crate) fn place(&self, source: &Source) -> Span {
-        let fault = self.edits.iter().find(|edit| edit.span.start < edit.span.end).unwrap_or(&self.edits[0]).span;
-        source.code(Span { start: fault.start, end: source.bytes().len() }).next().map_or(fault, |(token, _)| token)
+        let fault = self.edits.iter().find(|edit| edit.span.start < edit.span.end);
+        fault.unwrap_or(&self.edits[0]).token(source)
     }
 
     /// Fails if Lua does not compile it.
@@ -86,77 +117,70 @@ impl Mutant {
         source::compile("=mutant", &self.apply(source), true)
     }
 
-    fn apply(&self, source: &Source) -> Vec<u8> {
-        [&source.bytes()[..self.span.start], &self.replacement, &source.bytes()[self.span.end..]].concat()
+    /// The whole file, with the fault.
+    pub(crate) fn apply(&self, source: &Source) -> Vec<u8> {
+        replacing(source, self.span, &self.replacement)
     }
 }
 
-/// A fault that could be planted.
-pub(crate) struct Site<'a> {
-    pub operator: &'static str,
-    node: Node<'a>,
-    edits: Vec<Edit>,
+/// The mutants of a function or of the whole file, in the order of their sites.
+pub(crate) fn plant(
+    source: &Source,
+    function: Option<&Function>,
+    log_calls: &LogCalls,
+    operators: &Operators,
+    observations: &Observations,
+) -> Vec<Mutant> {
+    let sites = sites(source, function, log_calls, operators, observations);
+    let ids = site::identify(source, &sites);
+    let mutant = |(site, id): (Site, _)| Mutant::new(source, id, site.operator.name, site.edits);
+    distinct(source, sites.into_par_iter().zip(ids).map(mutant).collect())
 }
 
-/// Every site of a function or of the whole file, in the order of the source.
-pub(crate) fn sites<'a>(source: &'a Source, function: Option<&Function>, log_calls: &LogCalls) -> Vec<Site<'a>> {
-    let ignored = ignore::spans(source);
-    let (mut sites, mut log_ends) = (Vec::new(), 0);
-    for node in function.map_or(source.root(), |function| function.node(source)).descendants() {
-        if node.span().start >= log_ends && log_calls.matches(node) {
-            log_ends = node.span().end;
+/// Keeps the mutants that compile, and whose bytecode is neither the original's nor another's. Of two that are alike
+/// a classic one stays, so that choosing more operators takes no classic mutant away.
+fn distinct(source: &Source, mutants: Vec<Mutant>) -> Vec<Mutant> {
+    let codes: Vec<_> = mutants.par_iter().map(|mutant| Code::of(source, mutant.span, &mutant.replacement)).collect();
+    let mut turns: Vec<_> = (0..mutants.len()).collect();
+    turns.sort_by_key(|&index| Operator::named(&mutants[index].operator).is_some_and(Operator::is_subtle));
+
+    let mut is_kept = vec![false; mutants.len()];
+    let mut seen_units = HashSet::new();
+    let mut seen_codes = HashSet::new();
+    for index in turns {
+        let Some(code) = &codes[index] else { continue };
+        if seen_units.insert(code.unit) {
+            let span = mutants[index].span;
+            let original = Code::of(source, span, source.text(span));
+            seen_codes.extend(original);
         }
-        for operator in OPERATORS.iter().filter(|_| node.span().start >= log_ends) {
-            let at = if let Kind::Binary(sign) = node.kind() { sign.start } else { node.span().start };
-            let edits = (operator.edits)(node).filter(|_| !ignored.iter().any(|span| span.range().contains(&at)));
-            sites.extend(edits.map(|edits| Site { operator: operator.name, node, edits }));
-        }
+        is_kept[index] = seen_codes.insert(code.clone());
     }
-    sites
+    mutants.into_iter().zip(is_kept).filter_map(|(mutant, is_kept)| is_kept.then_some(mutant)).collect()
 }
 
-/// The mutants of a function or of the whole file, but for those with the bytecode of the original or of an earlier
-/// one.
-pub(crate) fn plant(source: &Source, function: Option<&Function>, log_calls: &LogCalls) -> Vec<Mutant> {
-    let sites = sites(source, function, log_calls);
-    let ids = identify(source, &sites);
-    let mutant = |(site, id): (Site, _)| Mutant::new(source, id, site.operator, site.edits);
-    let mutants: Vec<_> = sites.into_par_iter().zip(ids).map(mutant).collect();
-    let digest = |text: &[u8]| Some(files::digest([source::compile("=", text, true).ok()?]));
-    let whole = std::sync::LazyLock::new(|| digest(source.bytes()));
-    let codes = |mutant: &Mutant| match Excerpt::around(source, mutant.span) {
-        Some(excerpt) => {
-            let original = excerpt.replacing(mutant.span, source.text(mutant.span));
-            (Some(excerpt.index), digest(&original), digest(&excerpt.with(mutant)))
-        }
-        None => (None, whole.clone(), digest(&mutant.apply(source))),
-    };
-    let (codes, mut seen) = (mutants.par_iter().map(codes).collect::<Vec<_>>(), HashSet::new());
-    let mut is_new =
-        |(place, original, code): (_, _, Option<_>)| code.is_some() && code != original && seen.insert((place, code));
-    mutants.into_iter().zip(codes).filter_map(|(mutant, codes)| is_new(codes).then_some(mutant)).collect()
+/// The bytecode of the smallest part of a file that compiles alone.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Code {
+    /// The index of an excerpt, or `None` for the whole file.
+    unit: Option<usize>,
+    digest: String,
 }
 
-/// An id holds the function's name and the code around the site, but no position, so edits elsewhere leave it alone.
-fn identify(source: &Source, sites: &[Site]) -> Vec<MutantId> {
-    let named = source.functions().iter().filter(|function| !function.is_anonymous());
-    let names: HashMap<_, _> = named.map(|function| (function.span.end, function.name.as_str())).collect();
-    let mut seen = HashMap::new();
-    let identify = |site: &Site| {
-        let functions = site.node.ancestors().filter(|node| node.kind() == Kind::Function);
-        let owners =
-            functions.filter_map(|function| names.get(&function.span().end)).map(|name| name.as_bytes().into());
-        let statement = site.node.ancestors().find(|node| node.is_statement()).unwrap_or(site.node);
-        let code = [statement, site.node].into_iter().flat_map(|node| source.code(node.span()).take(ID_TOKENS));
-        let kind = MutantId::of(owners.chain([site.operator.as_bytes().into()]).chain(code.map(|(_, text)| text)));
-        let occurrence = seen.entry(kind.clone()).and_modify(|count| *count += 1).or_insert(0);
-        MutantId::of([kind.0, occurrence.to_string()])
-    };
-    sites.iter().map(identify).collect()
+impl Code {
+    /// With `text` in the place of `span`. `None` if that does not compile.
+    fn of(source: &Source, span: Span, text: &[u8]) -> Option<Self> {
+        let excerpt = Excerpt::around(source, span);
+        let chunk = match &excerpt {
+            Some(excerpt) => excerpt.replacing(span, text),
+            None => replacing(source, span, text),
+        };
+        let bytecode = source::compile("=", &chunk, true).ok()?;
+        Some(Self { unit: excerpt.map(|excerpt| excerpt.index), digest: files::digest([bytecode]) })
+    }
 }
 
-/// The innermost statement that holds `span`, and does not merely touch it.
-fn statement_at(source: &Source, span: Span) -> Option<Node<'_>> {
-    let holds = |node: &Node| node.span().holds(span) && node.span().end > span.start;
-    source.node_before(span.start).ancestors().filter(holds).find(|node| node.is_statement())
+/// The file with `text` in the place of `span`.
+fn replacing(source: &Source, span: Span, text: &[u8]) -> Vec<u8> {
+    [&source.bytes()[..span.start], text, &source.bytes()[span.end..]].concat()
 }

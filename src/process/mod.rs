@@ -1,12 +1,11 @@
 //! Child processes that are confined, limited and never outlive the tool.
 
 mod capture;
-mod confine;
-mod family;
+mod clock;
+mod janitor;
 mod launch;
 mod supervisor;
 
-use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
@@ -14,37 +13,51 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-pub(crate) use confine::{Confinement, around};
+pub(crate) use clock::now;
+pub(crate) use janitor::Janitor;
 pub(crate) use launch::{End, Finished, Launch};
+
+use crate::error::{Error, Result};
+use crate::sys::linux::mount::Mount;
+use crate::sys::linux::signal;
 
 /// How long a wait may take to notice a stop.
 pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 static STOPPING: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// A failure to measure that is not the fault of the code or tests being measured.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct Infra(pub String);
-
-/// Plays the supervisor, if the process was started as one.
+/// Plays the supervisor or the janitor, if the process was started as one.
 pub(crate) fn serve() -> Option<ExitCode> {
-    std::env::args_os().nth(1).filter(|role| role == supervisor::ROLE)?;
-    Some(if supervisor::supervise().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let mut arguments = std::env::args_os().skip(1);
+    let is_done = match arguments.next()?.to_str()? {
+        supervisor::ROLE => supervisor::supervise().is_ok(),
+        janitor::ROLE => janitor::clean_up(arguments.next()?.to_str()?).is_ok(),
+        _ => return None,
+    };
+    Some(if is_done { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// This very program, even if it is replaced on disk during a long run.
-pub(crate) fn own_binary() -> OsString {
-    "/proc/self/exe".into()
+/// Whether this machine lets a launch have mounts. It is found out by trying, once.
+pub(crate) fn can_mount() -> bool {
+    static CAN_MOUNT: LazyLock<bool> = LazyLock::new(|| {
+        let folder = std::env::temp_dir();
+        let mut launch = Launch::new(vec![crate::sys::linux::own_binary(), "--version".into()], "/".as_ref());
+        launch.mounts.push(Mount { source: folder.clone(), over: folder });
+        launch.run().is_ok()
+    });
+    *CAN_MOUNT
 }
 
 /// Makes the first Ctrl-C a [`stop`], so that temporary folders are removed and results written. A second ends the
 /// tool.
 pub(crate) fn stop_on_signals() -> std::io::Result<()> {
     signal_hook::flag::register_conditional_default(SIGINT, STOPPING.clone())?;
-    [SIGINT, SIGTERM, SIGHUP]
-        .into_iter()
-        .try_for_each(|signal| signal_hook::flag::register(signal, STOPPING.clone()).map(drop))
+    ending_signals().try_for_each(|signal| signal_hook::flag::register(signal, STOPPING.clone()).map(drop))
+}
+
+/// The signals that ask a process to end. Under `nohup`, the loss of the terminal is none.
+fn ending_signals() -> impl Iterator<Item = i32> {
+    [SIGINT, SIGTERM].into_iter().chain((!signal::is_ignored(SIGHUP)).then_some(SIGHUP))
 }
 
 /// Ends every launch, and refuses new ones.
@@ -52,17 +65,21 @@ pub(crate) fn stop() {
     STOPPING.store(true, SeqCst);
 }
 
+pub(crate) fn is_stopping() -> bool {
+    STOPPING.load(SeqCst)
+}
+
 /// Fails once the tool is stopping.
-pub(crate) fn go_on() -> Result<(), Infra> {
-    if STOPPING.load(SeqCst) { Err(Infra("interrupted".to_owned())) } else { Ok(()) }
+pub(crate) fn check_running() -> Result<()> {
+    if is_stopping() { Err(Error::unmeasured("interrupted")) } else { Ok(()) }
 }
 
 /// Sleeps, unless the tool is stopping.
-pub(crate) fn pause(time: Duration) -> Result<(), Infra> {
+pub(crate) fn pause(time: Duration) -> Result<()> {
     let start = Instant::now();
     while let Some(left) = time.checked_sub(start.elapsed()) {
-        go_on()?;
+        check_running()?;
         std::thread::sleep(left.min(POLL));
     }
-    go_on()
+    check_running()
 }

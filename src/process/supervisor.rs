@@ -1,20 +1,18 @@
 //! The process between the tool and a child. It outlives a `kill -9` of the tool just long enough to end the child.
 
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::process::{getpid, set_child_subreaper};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use super::{End, Launch, family};
+use super::{End, Launch};
+use crate::sys::linux::{family, file, mount};
 
 pub(super) const ROLE: &str = "--internal-supervisor";
 const METER_EVERY: Duration = Duration::from_millis(100);
@@ -30,18 +28,16 @@ pub(super) fn supervise() -> Result<()> {
     let mut bytes = vec![0; usize::from_le_bytes(length)];
     tool.read_exact(&mut bytes)?;
     let launch: Launch = postcard::from_bytes(&bytes)?;
-    set_child_subreaper(Some(getpid()))?;
+    family::adopt_orphans()?;
     let end = watch(&launch, tool.try_clone()?);
-    family::end();
+    family::end_all();
     let report: Report = end.map(|end| (end, family::spent())).map_err(|error| format!("{error:#}"));
     Ok(tool.write_all(&postcard::to_stdvec(&report)?)?)
 }
 
 fn start(launch: &Launch) -> Result<Child> {
     let (program, arguments) = launch.command.split_first().context("the command is empty")?;
-    let mut input = std::fs::File::from(memfd_create("input", MemfdFlags::CLOEXEC)?);
-    input.write_all(&launch.stdin)?;
-    input.rewind()?;
+    let input = file::in_memory(&launch.stdin)?;
     if let Some(confinement) = &launch.confinement {
         confinement.apply()?;
     }
@@ -51,9 +47,13 @@ fn start(launch: &Launch) -> Result<Child> {
 }
 
 fn watch(launch: &Launch, mut tool: UnixStream) -> Result<End> {
+    if !launch.mounts.is_empty() {
+        mount::enter(&launch.mounts)?;
+    }
     let (sender, ends) = mpsc::channel();
-    let (on_close, on_signal) = (sender.clone(), sender.clone());
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+    let on_close = sender.clone();
+    let on_signal = sender.clone();
+    let mut signals = signal_hook::iterator::Signals::new(super::ending_signals())?;
     // Landlock binds a thread, so this one stays free to read /proc and to signal.
     let mut child = thread::scope(|scope| scope.spawn(|| start(launch)).join()).expect("starting does not panic")?;
     thread::spawn(move || signals.forever().next().map(|signal| on_signal.send(End::Signalled(signal))));
@@ -65,20 +65,17 @@ fn watch(launch: &Launch, mut tool: UnixStream) -> Result<End> {
         let status = child.wait().ok()?;
         sender.send(status.code().map(End::Exited).or(status.signal().map(End::Signalled))?).ok()
     });
-    let started = Instant::now();
     loop {
         match ends.recv_timeout(METER_EVERY) {
             Err(RecvTimeoutError::Timeout) => {}
             end => return Ok(end?),
         }
-        let (cpu, memory) =
-            if launch.cpu.is_some() || launch.memory.is_some() { family::usage() } else { Default::default() };
+        let is_metered = launch.cpu.is_some() || launch.memory.is_some();
+        let (cpu, memory) = if is_metered { family::usage() } else { Default::default() };
         if launch.cpu.is_some_and(|most| cpu > most) {
             return Ok(End::OutOfCpu);
         } else if launch.memory.is_some_and(|most| memory > most) {
             return Ok(End::OutOfMemory);
-        } else if started.elapsed() > launch.timeout {
-            return Ok(End::TimedOut);
         }
     }
 }

@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{run, signed};
+use super::{diagnosis, measures, run, signed};
 use crate::document::{Block, Document, known, row};
-use crate::grade::Outcome;
-use crate::run::{Asked, Comparison, Decision, Figures, Gate, Interval, Run};
+use crate::run::{CiGate, Comparison, Decision, Figures, Interval, Measure, QuestionRecord, Run};
 use crate::stats::{Estimate, Rate, Spread, points};
+
+/// How many of the rows that got worse come with examples.
+const EXPLAINED_ROWS: usize = 3;
 
 pub(crate) fn document(comparisons: &[Comparison]) -> Document {
     let mut document = Document::default();
@@ -19,14 +21,14 @@ pub(crate) fn document(comparisons: &[Comparison]) -> Document {
     document
 }
 
-pub(crate) fn gate(gate: &Gate, comparison: &Comparison) -> Document {
+pub(crate) fn gate(gate: &CiGate, comparison: &Comparison) -> Document {
     let mut document = decision(gate);
     verdict(&mut document, comparison);
     places(&mut document, comparison);
     document
 }
 
-pub(super) fn decision(gate: &Gate) -> Document {
+pub(super) fn decision(gate: &CiGate) -> Document {
     let mut document = Document::default();
     let word = match gate.decision() {
         Decision::Pass => "passed",
@@ -36,11 +38,11 @@ pub(super) fn decision(gate: &Gate) -> Document {
     let reasons = gate.checks.iter().filter(|check| check.1 == gate.decision()).map(|(_, _, reason)| reason.as_str());
     document
         .add(Block::Headline(format!("Gate: {word}. {}", reasons.collect::<Vec<_>>().join(" "))))
-        .warnings(gate.warning.clone());
+        .warnings(gate.warnings.clone());
     document
 }
 
-fn range(interval: Interval, estimate: Option<&Estimate>) -> String {
+pub(super) fn range(interval: Interval, estimate: Option<&Estimate>) -> String {
     match (estimate.map(Estimate::spread), interval.low.zip(interval.high)) {
         (Some(Spread::NoneSeen), Some((point, _))) => format!("{}, no spread seen", signed(point)),
         (_, Some((low, high))) => format!("{} to {}", signed(low), signed(high)),
@@ -70,10 +72,17 @@ fn confounded(comparison: &Comparison) -> Vec<String> {
     if comparison.changes().is_some_and(|changes| changes.len() > 1) {
         warnings.push(format!("More than one thing differs in {}, so a change cannot be put down to one.", new.name));
     }
-    if base.manifest.as_ref().zip(new.manifest.as_ref()).is_some_and(|(a, b)| a.digests.harness != b.digests.harness) {
+    let Some((before, after)) = base.manifest.as_ref().zip(new.manifest.as_ref()) else { return warnings };
+    if !before.changes_of_tool(after).is_empty() {
         warnings.push(format!(
-            "Different versions of the harness graded {} and {}; `regrade` the older.",
+            "Different versions of evalsuite and its harness graded {} and {}; `regrade` the older.",
             base.name, new.name
+        ));
+    }
+    if before.seed != after.seed {
+        warnings.push(format!(
+            "The runs were graded with different seeds ({}, then {}), which can move a test that rests on chance.",
+            before.seed, after.seed
         ));
     }
     warnings
@@ -109,58 +118,56 @@ pub(super) fn verdict(document: &mut Document, comparison: &Comparison) {
         Some(_) => format!("On other functions like these (the paired interval across questions): {paired}."),
         None => "There are too few questions to say whether it would hold on other functions.".to_owned(),
     });
+    for (holdout, which) in [(true, "held-out"), (false, "other")] {
+        if let Some(difference) = comparison.difference_where(holdout) {
+            let noise = range(Interval::of_difference(Some(&difference)), Some(&difference));
+            document
+                .text(format!("On the {which} questions: {} points (95% interval: {noise}).", signed(difference.mean)));
+        }
+    }
     document.text(format!("What differs: {}.", changes(comparison))).warnings(confounded(comparison));
     sides.into_iter().for_each(|(_, run)| caveats(document, run));
+    measures::of_comparison(document, comparison);
 }
 
 /// Where the change is. Only what moved is listed, the greatest drop first.
-pub(super) fn places(document: &mut Document, comparison: &Comparison) {
-    let (base, new, start) = (comparison.base, comparison.new, document.0.len());
-    let (before, after) = (Figures::of(base), Figures::of(new));
-    let mut moved = |name: &str, mut rates: Vec<(&String, f64, f64)>| {
-        rates.retain(|(_, old, new)| points(new - old) != 0.0);
-        rates.sort_by(|a, b| points(a.2 - a.1).total_cmp(&points(b.2 - b.1)));
-        document.table(
-            row![name, "base", "new", "points"],
-            rates.into_iter().map(|(label, old, new)| row![label, Rate(old), Rate(new), signed(new - old)]),
-        );
+fn places(document: &mut Document, comparison: &Comparison) {
+    let (base, new) = (comparison.base, comparison.new);
+    shifts(document, comparison);
+    let moved = |question: &QuestionRecord| {
+        let (before, after) = (base.sample(question)?.mean, new.sample(question)?.mean);
+        (points(after - before) != 0.0).then(|| row![question.id, Rate(before), Rate(after), signed(after - before)])
     };
-    moved(
-        "question",
-        base.questions
-            .iter()
-            .filter_map(|question| Some((&question.id, base.sample(question)?.mean, new.sample(question)?.mean)))
-            .collect(),
-    );
-    moved(
-        "operator",
-        before
-            .by_operator
-            .iter()
-            .filter_map(|(name, old)| Some((name, old.0, after.by_operator.get(name)?.0)))
-            .collect(),
-    );
-    let gates = Outcome::GATES.into_iter().filter(|&gate| before.count(gate) + after.count(gate) > 0);
-    let stopped = |run: &Run, figures: &Figures, gate| format!("{}/{}", figures.count(gate), run.progress().0);
-    document.table(
-        row!["gate", "base", "new"],
-        gates.map(|gate| row![gate, stopped(base, &before, gate), stopped(new, &after, gate)]),
-    );
+    let questions = run::weakest_first(new, Some(base)).into_iter().filter_map(moved);
+    document.table(row!["question", "base", "new", "points"], questions);
+    flips(document, comparison);
+    let worse = diagnosis::shifts(base, new).into_iter().filter(|shift| shift.new > shift.base);
+    worse.take(EXPLAINED_ROWS).for_each(|shift| diagnosis::explain(document, new, &shift.loss));
+}
+
+/// The difference in the rows of the losses, which add up to it.
+pub(super) fn shifts(document: &mut Document, comparison: &Comparison) {
+    let mut shifts = diagnosis::shifts(comparison.base, comparison.new);
+    // The rows that explain the most come first, which after a gain are the greatest gains.
+    if comparison.interval().mean.is_some_and(|difference| difference > 0.0) {
+        shifts.reverse();
+    }
+    document.0.extend((!shifts.is_empty()).then(|| Block::Heading("Where the change is".to_owned())));
+    let rows = shifts.iter().map(|diagnosis::Shift { loss, base, new }| {
+        row![diagnosis::label(loss), diagnosis::size(*base), diagnosis::size(*new), signed(base - new)]
+    });
+    document.table(row!["points lost to", "base", "new", "gain"], rows);
+}
+
+pub(super) fn flips(document: &mut Document, comparison: &Comparison) {
     let mut flips = comparison.flips();
     flips.sort_by_key(|&(_, _, gained)| gained);
-    let flipped = flips.into_iter().map(|(question, fault, gained)| {
-        row![
-            if gained { "never, now always" } else { "always, now never" },
-            question.id,
-            fault.id,
-            fault.operator,
-            format!("{}:{}", question.file.display(), fault.line)
-        ]
+    document.0.extend((!flips.is_empty()).then(|| Block::Heading("Mutants that changed sides".to_owned())));
+    let rows = flips.into_iter().map(|(question, fault, gained)| {
+        let killed = if gained { "never, now always" } else { "always, now never" };
+        row![killed, question.id, fault.id, fault.kind(), diagnosis::place(question, fault)]
     });
-    document.table(row!["killed", "question", "mutant", "operator", "place"], flipped);
-    if document.0.len() > start {
-        document.0.insert(start, Block::Heading("Where the change is".to_owned()));
-    }
+    document.table(row!["killed", "question", "mutant", "kind", "place"], rows);
 }
 
 pub(super) fn versions(document: &mut Document, comparisons: &[Comparison]) {
@@ -171,9 +178,10 @@ pub(super) fn versions(document: &mut Document, comparisons: &[Comparison]) {
         base.name,
         run::rate(base, &Figures::of(base))
     )));
+    document.0.extend(best(comparisons).map(Block::Text));
     let rows = comparisons.iter().map(|one| {
         let (interval, rate) = (one.interval(), known(Figures::of(one.new).kill_rate.mean.map(Rate)));
-        let p = known(one.p_value.map(|p| format!("{p:.4}")));
+        let p = known(one.p_value.map(|p| if p < 0.0001 { "under 0.0001".to_owned() } else { format!("{p:.4}") }));
         row![
             label(one),
             rate,
@@ -188,24 +196,47 @@ pub(super) fn versions(document: &mut Document, comparisons: &[Comparison]) {
     document.text("Each interval stands alone; the p-values and the conclusions have Holm's correction.");
     for comparison in comparisons {
         document.text(comparison.conclusion()).warnings(confounded(comparison));
+        measures::of_comparison(document, comparison);
     }
     [base].into_iter().chain(comparisons.iter().map(|one| one.new)).for_each(|run| caveats(document, run));
+}
+
+/// Names the run with the highest kill rate, among those that allow a conclusion.
+fn best(comparisons: &[Comparison]) -> Option<String> {
+    let gains =
+        comparisons.iter().filter(|one| one.has_conclusion()).filter_map(|one| Some((one, one.interval().mean?)));
+    let (best, gain) = gains.max_by(|(_, one), (_, other)| one.total_cmp(other))?;
+    let (base, new) = (&best.base.name, &best.new.name);
+    Some(match best.is_certain() {
+        _ if gain <= 0.0 => format!("The best is the base, {base}: no run scores higher."),
+        true => format!("The best is {new}, {} points above {base}.", best.size()?),
+        false => format!("The best is {new}, though its lead over {base} cannot be told from noise."),
+    })
 }
 
 /// `comparisons` lists them all. A single one's keys are at the top too.
 pub(crate) fn json(comparisons: &[Comparison]) -> Value {
     let side = |run: &Run| {
-        let (has_manifest, rate) = (run.manifest.is_some(), Figures::of(run).kill_rate);
-        json!({"name": run.name, "status": run.status(), "k": run.k(), "has_manifest": has_manifest, "kill_rate": rate})
+        json!({
+            "name": run.name,
+            "status": run.status(),
+            "k": run.k(),
+            "has_manifest": run.manifest.is_some(),
+            "kill_rate": Figures::of(run).kill_rate,
+            "cut_short": run.manifest.as_ref().map(|_| run.cut_short()),
+        })
     };
     let one = |comparison: &Comparison| {
         let (base, new) = (comparison.base, comparison.new);
-        let mean = |run: &Run, question: &Asked| run.sample(question).map(|sample| sample.mean);
-        let question = |asked: &Asked| json!({"id": asked.id, "base": mean(base, asked), "new": mean(new, asked)});
+        let mean = |run: &Run, question: &QuestionRecord| run.sample(question).map(|sample| sample.mean);
+        let question =
+            |asked: &QuestionRecord| json!({"id": asked.id, "base": mean(base, asked), "new": mean(new, asked)});
         let flips = comparison.flips().into_iter().map(
             |(question, fault, gained)| json!({"question": question.id, "mutant": fault.id, "now_killed": gained}),
         );
-        json!({
+        let shift = |diagnosis::Shift { loss, base, new }| json!({"group": loss.group, "name": loss.name, "base": base, "new": new});
+        let on_holdout = comparison.difference_where(true);
+        let mut all = json!({
             "base": side(base),
             "new": side(new),
             "difference": comparison.interval(),
@@ -218,7 +249,15 @@ pub(crate) fn json(comparisons: &[Comparison]) -> Value {
             "differs": comparison.changes(),
             "questions": base.questions.iter().map(question).collect::<Value>(),
             "flipped": flips.collect::<Vec<_>>(),
-        })
+            "losses": diagnosis::shifts(base, new).into_iter().map(shift).collect::<Value>(),
+            "holdout": on_holdout.map(|difference| Interval::of_difference(Some(&difference))),
+        });
+        for measure in Measure::ALL {
+            let [before, after] = [base, new].map(|run| measure.estimate(run).map(|estimate| estimate.mean));
+            all[measure.key()] =
+                json!({"base": before, "new": after, "difference": measures::interval(measure, comparison)});
+        }
+        all
     };
     let mut all = if let [only] = comparisons { one(only) } else { json!({}) };
     all["comparisons"] = comparisons.iter().map(one).collect();

@@ -1,9 +1,12 @@
 //! Results for people and for other tools: terminal, Markdown, HTML, JUnit and JSON.
 
+pub(crate) mod annotations;
 pub(crate) mod comparison;
+mod diagnosis;
+mod diff;
 pub(crate) mod html;
 pub(crate) mod junit;
-mod listing;
+mod measures;
 pub(crate) mod mutation;
 pub(crate) mod run;
 

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 
 use super::figures::Interval;
-use super::{Asked, Fault, Run, Status};
-use crate::benchset::Noise;
+use super::{Attempt, MutantRecord, QuestionRecord, Run, RunStatus};
 use crate::stats::{self, ALPHA, Band, Estimate, Rate, Thresholds};
 
 pub(crate) struct Comparison<'a> {
@@ -21,8 +20,16 @@ pub(crate) struct Comparison<'a> {
     pub rivals: usize,
 }
 
+/// A question that one of the runs holds out is held out in all, as an older run may not know of it.
+pub(crate) fn share_holdouts(base: &mut Run, news: &mut [Run]) {
+    let mut questions: Vec<_> = news.iter_mut().chain([base]).flat_map(|run| &mut run.questions).collect();
+    let held_out = questions.iter().filter(|question| question.holdout);
+    let ids: BTreeSet<_> = held_out.map(|question| question.id.clone()).collect();
+    questions.iter_mut().for_each(|question| question.holdout = ids.contains(&question.id));
+}
+
 /// Compares each of `news` with `base`.
-pub(crate) fn compare<'a>(base: &'a Run, news: &'a [Run], noise: Noise) -> Result<Vec<Comparison<'a>>> {
+pub(crate) fn compare<'a>(base: &'a Run, news: &'a [Run], thresholds: Thresholds) -> Result<Vec<Comparison<'a>>> {
     for run in news.iter().chain([base]) {
         ensure!(
             run.k() > 1,
@@ -34,8 +41,7 @@ pub(crate) fn compare<'a>(base: &'a Run, news: &'a [Run], noise: Noise) -> Resul
         require_same_grading(base, new)?;
         let pairs: Vec<_> =
             base.questions.iter().filter_map(|question| base.sample(question).zip(new.sample(question))).collect();
-        let (difference, thresholds) =
-            (Estimate::difference(&pairs), Thresholds { likely: noise.likely, actionable: noise.actionable });
+        let difference = Estimate::difference(&pairs);
         let p_value = difference.as_ref().and_then(Estimate::p_value);
         Ok(Comparison {
             base,
@@ -69,11 +75,11 @@ pub(crate) fn require_same_grading(base: &Run, new: &Run) -> Result<()> {
         return refuse(format!("questions: only one has {odd}"), advice);
     }
     let manifests = base.manifest.as_ref().zip(new.manifest.as_ref());
-    let differs = |old: &&Asked| match new.question(&old.id).filter(|_| manifests.is_some()) {
+    let differs = |old: &&QuestionRecord| match new.question(&old.id).filter(|_| manifests.is_some()) {
         Some(own) => old.fingerprint != own.fingerprint || ids(old) != ids(own),
         None => {
             let [before, after] =
-                [base, new].map(|run| run.attempts_at(old).map(|attempt| attempt.mutants).find(|&count| count > 0));
+                [base, new].map(|run| run.attempts_at(old).map(Attempt::planted).find(|&count| count > 0));
             before.zip(after).is_some_and(|(before, after)| before != after)
         }
     };
@@ -87,17 +93,40 @@ pub(crate) fn require_same_grading(base: &Run, new: &Run) -> Result<()> {
     }
 }
 
-fn ids(question: &Asked) -> BTreeSet<&str> {
+fn ids(question: &QuestionRecord) -> BTreeSet<&str> {
     question.mutants.iter().map(|fault| fault.id.0.as_str()).collect()
+}
+
+impl Run {
+    /// What makes another run of the same generator.
+    fn command_for_another(&self) -> String {
+        let mut words = vec!["evalsuite", "run"];
+        if let Some(manifest) = self.manifest.as_ref().filter(|manifest| !manifest.recorded) {
+            words.extend(["--runner", &manifest.runner]);
+            words.extend(manifest.model.iter().flat_map(|model| ["--model", model]));
+            words.extend(manifest.skill.iter().flat_map(|_| ["--skill", "DIR"]));
+        }
+        words.extend(["--k", "3"]);
+        shlex::try_join(words).unwrap_or_default()
+    }
 }
 
 impl<'a> Comparison<'a> {
     pub(crate) fn interval(&self) -> Interval {
-        Interval::of(self.difference.as_ref())
+        Interval::of_difference(self.difference.as_ref())
     }
 
     pub(crate) fn paired_interval(&self) -> Interval {
-        Interval::of(self.paired.as_ref())
+        Interval::of_difference(self.paired.as_ref())
+    }
+
+    /// New less base on the questions that are held out, or on the others. `None` unless some are held out.
+    pub(crate) fn difference_where(&self, holdout: bool) -> Option<Estimate> {
+        let questions = &self.new.questions;
+        let wanted = questions.iter().filter(|question| question.holdout == holdout);
+        let pairs: Vec<_> =
+            wanted.filter_map(|question| self.base.sample(question).zip(self.new.sample(question))).collect();
+        Estimate::difference(&pairs).filter(|_| questions.iter().any(|question| question.holdout))
     }
 
     pub(crate) fn band(&self) -> Option<Band> {
@@ -110,18 +139,30 @@ impl<'a> Comparison<'a> {
     }
 
     pub(crate) fn incomplete(&self) -> Option<&'a Run> {
-        [self.new, self.base].into_iter().find(|run| run.status() == Status::Incomplete)
+        [self.new, self.base].into_iter().find(|run| run.status() == RunStatus::Incomplete)
     }
 
     /// An incomplete run that allows no conclusion. A bare table may have uneven numbers of attempts by design.
-    pub(crate) fn cut_short(&self) -> Option<&'a Run> {
+    fn cut_short(&self) -> Option<&'a Run> {
         let has_failed = |run: &Run| {
             run.progress().0 < run.attempts.len()
                 || run.questions.iter().any(|question| run.measured(question).count() < 2)
         };
         [self.new, self.base]
             .into_iter()
-            .find(|run| run.status() == Status::Incomplete && (run.manifest.is_some() || has_failed(run)))
+            .find(|run| run.status() == RunStatus::Incomplete && (run.manifest.is_some() || has_failed(run)))
+    }
+
+    /// A run that has under two attempts at some question once its calibration answers are left out.
+    pub(crate) fn too_few_left(&self) -> Option<&'a Run> {
+        let is_thin = |run: &Run, left_out: &Attempt| {
+            run.attempts.iter().filter(|attempt| attempt.question == left_out.question).count() < 2
+        };
+        [self.new, self.base].into_iter().find(|run| run.left_out.iter().any(|left_out| is_thin(run, left_out)))
+    }
+
+    pub(crate) fn has_conclusion(&self) -> bool {
+        self.cut_short().is_none() && self.too_few_left().is_none()
     }
 
     /// Whether the whole interval is in the noise band.
@@ -144,14 +185,14 @@ impl<'a> Comparison<'a> {
 
     /// `None` without both manifests.
     pub(crate) fn changes(&self) -> Option<Vec<String>> {
-        Some(self.base.manifest.as_ref()?.changes_of_subject(self.new.manifest.as_ref()?))
+        Some(self.base.manifest.as_ref()?.changes_of_generator(self.new.manifest.as_ref()?))
     }
 
     /// The mutants that all attempts of one run kill and none of the other; true where the new run is the one that
-    /// kills.
-    pub(crate) fn flips(&self) -> Vec<(&'a Asked, &'a Fault, bool)> {
-        let faults =
-            self.new.questions.iter().flat_map(|question| question.mutants.iter().map(move |fault| (question, fault)));
+    /// kills. Those of held-out questions are not among them.
+    pub(crate) fn flips(&self) -> Vec<(&'a QuestionRecord, &'a MutantRecord, bool)> {
+        let shown = self.new.questions.iter().filter(|question| !question.holdout);
+        let faults = shown.flat_map(|question| question.mutants.iter().map(move |fault| (question, fault)));
         let flip = |(question, fault)| match [self.base, self.new].map(|run| run.kill_share(question, fault)) {
             [Some(Rate(old)), Some(Rate(new))] if (new - old).abs() == 1.0 => Some((question, fault, new > old)),
             _ => None,
@@ -161,6 +202,14 @@ impl<'a> Comparison<'a> {
 
     /// The one plain sentence.
     pub(crate) fn conclusion(&self) -> String {
+        if let Some(run) = self.too_few_left() {
+            return format!(
+                "No conclusion: {} has fewer than two attempts a question beside those that chose the key, which \
+                 score too low. Compare new ones instead: `{}`.",
+                run.name,
+                run.command_for_another()
+            );
+        }
         let (Some(difference), Some(band), None) = (&self.difference, self.band(), self.cut_short()) else {
             let run = self.cut_short().unwrap_or(self.new);
             let ((done, all), next) = (run.progress(), run.next_step());

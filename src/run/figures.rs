@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Asked, Attempt, Fault, Run};
+use super::{Attempt, Measure, MutantRecord, QuestionRecord, Run};
 use crate::grade::Outcome;
 use crate::stats::{self, Estimate, Rate};
 
@@ -17,9 +17,22 @@ pub(crate) struct Interval {
 }
 
 impl Interval {
-    pub(super) fn of(estimate: Option<&Estimate>) -> Self {
+    pub(crate) fn of(estimate: Option<&Estimate>) -> Self {
         let (low, high) = estimate.and_then(Estimate::interval).unzip();
         Self { mean: estimate.map(|estimate| estimate.mean), low, high }
+    }
+
+    pub(crate) fn of_rate(estimate: Option<&Estimate>) -> Self {
+        Self::of(estimate).within(0.0, 1.0)
+    }
+
+    /// Of a difference between two rates.
+    pub(crate) fn of_difference(estimate: Option<&Estimate>) -> Self {
+        Self::of(estimate).within(-1.0, 1.0)
+    }
+
+    fn within(self, least: f64, most: f64) -> Self {
+        Self { low: self.low.map(|low| low.max(least)), high: self.high.map(|high| high.min(most)), ..self }
     }
 }
 
@@ -47,6 +60,10 @@ pub(crate) struct Figures {
     pub by_scenario: BTreeMap<String, Rate>,
     pub by_archetype: BTreeMap<String, Rate>,
     pub by_operator: BTreeMap<String, Rate>,
+    pub by_kind: BTreeMap<String, Rate>,
+    pub tests_per_answer: Option<f64>,
+    pub lines_per_answer: Option<f64>,
+    pub asserted_bug_rate: Option<f64>,
     pub cost_usd_per_attempt: Option<f64>,
     pub seconds_per_attempt: Option<f64>,
     pub detectable_change: Option<f64>,
@@ -55,13 +72,13 @@ pub(crate) struct Figures {
 impl Figures {
     pub(crate) fn of(run: &Run) -> Self {
         let estimate = Estimate::of(run.questions.iter().filter_map(|question| run.sample(question)).collect());
-        let Interval { mean, low, high } = Interval::of(estimate.as_ref());
-        let over_questions = |rate: &dyn Fn(&Asked) -> Option<Rate>| Rate::mean(run.questions.iter().filter_map(rate));
-        let by = |label: fn(&Asked) -> &Option<String>| {
+        let over_questions =
+            |rate: &dyn Fn(&QuestionRecord) -> Option<Rate>| Rate::mean(run.questions.iter().filter_map(rate));
+        let by = |label: fn(&QuestionRecord) -> &Option<String>| {
             means(
                 run.questions
                     .iter()
-                    .filter_map(|question| Some((label(question).as_ref()?, Rate(run.sample(question)?.mean)))),
+                    .filter_map(|question| Some((label(question).as_deref()?, Rate(run.sample(question)?.mean)))),
             )
         };
         let faults: Vec<_> = run
@@ -74,13 +91,15 @@ impl Figures {
         let share = |wanted: fn(f64) -> bool| {
             Rate::of(faults.iter().filter(|(_, share)| wanted(share.0)).count(), faults.len())
         };
+        // What failed launches spent is part of the price of the answers.
         let per_attempt = |value: fn(&Attempt) -> Option<f64>| {
-            stats::mean(run.attempts.iter().filter(|attempt| attempt.answered).filter_map(value))
+            let answers = run.attempts.iter().filter(|attempt| attempt.answered).filter_map(value).count();
+            (answers > 0).then(|| run.attempts.iter().filter_map(value).sum::<f64>() / answers as f64)
         };
         let mut outcomes = BTreeMap::new();
         run.attempts.iter().for_each(|attempt| *outcomes.entry(attempt.outcome).or_default() += 1);
         Self {
-            kill_rate: Interval { mean, low: low.map(|low| low.max(0.0)), high: high.map(|high| high.min(1.0)) },
+            kill_rate: Interval::of_rate(estimate.as_ref()),
             kill_rate_when_scored: over_questions(&|question| {
                 Rate::mean(run.scored(question).filter_map(Attempt::score))
             }),
@@ -91,7 +110,11 @@ impl Figures {
             killed_by_every: share(|share| share == 1.0),
             by_scenario: by(|question| &question.scenario),
             by_archetype: by(|question| &question.archetype),
-            by_operator: means(faults.iter().map(|(fault, share)| (&fault.operator, *share))),
+            by_operator: run.rates_by(|mutant| &mutant.operator),
+            by_kind: run.rates_by(MutantRecord::kind),
+            tests_per_answer: Measure::Tests.estimate(run).map(|estimate| estimate.mean),
+            lines_per_answer: Measure::Lines.estimate(run).map(|estimate| estimate.mean),
+            asserted_bug_rate: Measure::AssertedBugRate.estimate(run).map(|estimate| estimate.mean),
             cost_usd_per_attempt: per_attempt(|attempt| attempt.audit.cost_usd),
             seconds_per_attempt: per_attempt(|attempt| attempt.audit.seconds),
             detectable_change: estimate.as_ref().and_then(Estimate::detectable),
@@ -106,11 +129,11 @@ impl Figures {
 
 impl Run {
     /// The question's attempts that passed every gate.
-    pub(crate) fn scored<'a>(&'a self, question: &'a Asked) -> impl Iterator<Item = &'a Attempt> {
+    pub(crate) fn scored<'a>(&'a self, question: &'a QuestionRecord) -> impl Iterator<Item = &'a Attempt> {
         self.attempts_at(question).filter(|attempt| attempt.outcome == Outcome::Scored)
     }
 
-    pub(crate) fn coverage(&self, question: &Asked) -> Option<Rate> {
+    pub(crate) fn coverage(&self, question: &QuestionRecord) -> Option<Rate> {
         Rate::mean(
             self.scored(question)
                 .filter_map(|attempt| attempt.coverage)
@@ -118,18 +141,30 @@ impl Run {
         )
     }
 
-    /// The share of the attempts with a score that kill this mutant.
-    pub(crate) fn kill_share(&self, question: &Asked, fault: &Fault) -> Option<Rate> {
-        Rate::of(
-            self.measured(question).filter(|attempt| attempt.kills.contains(&fault.id)).count(),
-            self.measured(question).count(),
-        )
+    /// Over the attempts that passed the gates, and the questions that are not held out.
+    fn rates_by(&self, label: fn(&MutantRecord) -> &str) -> BTreeMap<String, Rate> {
+        let mut rates = Vec::new();
+        for question in self.questions.iter().filter(|question| !question.holdout) {
+            let attempts: Vec<_> = self.scored(question).collect();
+            for mutant in &question.mutants {
+                let kills = attempts.iter().filter(|attempt| attempt.kills.contains(&mutant.id)).count();
+                let misses = attempts.iter().filter(|attempt| attempt.misses(&mutant.id)).count();
+                rates.extend(Rate::of(kills, kills + misses).map(|rate| (label(mutant), rate)));
+            }
+        }
+        means(rates.into_iter())
+    }
+
+    /// The share of the attempts with a score that kill this mutant, less those that have no verdict on it.
+    pub(crate) fn kill_share(&self, question: &QuestionRecord, mutant: &MutantRecord) -> Option<Rate> {
+        let attempts = self.measured(question).filter(|attempt| !attempt.unjudged.contains(&mutant.id));
+        Rate::of(attempts.clone().filter(|attempt| attempt.kills.contains(&mutant.id)).count(), attempts.count())
     }
 }
 
-fn means<'a>(rates: impl Iterator<Item = (&'a String, Rate)>) -> BTreeMap<String, Rate> {
+fn means<'a>(rates: impl Iterator<Item = (&'a str, Rate)>) -> BTreeMap<String, Rate> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    rates.for_each(|(label, rate)| groups.entry(label.clone()).or_default().push(rate));
+    rates.for_each(|(label, rate)| groups.entry(label.to_owned()).or_default().push(rate));
     groups.into_iter().filter_map(|(label, rates)| Some((label, Rate::mean(rates)?))).collect()
 }
 

@@ -11,6 +11,8 @@ use crate::{files, text};
 pub(crate) struct Function {
     /// `T.f`, `T:f` or `f`. An anonymous function's is the number of its line.
     pub name: String,
+    /// What a function without a plain name is assigned or handed to, such as `handlers[1001]` or `on("login")`.
+    pub alias: Option<String>,
     /// From the bracket before the parameters to `end`.
     pub span: Span,
     /// With the head of its declaration.
@@ -47,6 +49,7 @@ pub(super) fn find_all(source: &Source) -> Vec<Function> {
         let name = name(node);
         let first = if name.is_some() { holder.line() } else { node.line() };
         Function {
+            alias: name.as_ref().is_none_or(|name| name.contains('?')).then(|| alias(node)).flatten(),
             name: name.unwrap_or_else(|| first.to_string()),
             span: Span { start, end: node.span().end },
             lines: first..=last,
@@ -59,6 +62,16 @@ pub(super) fn find_all(source: &Source) -> Vec<Function> {
 
 /// What a function or table is assigned to.
 fn name(value: Node) -> Option<String> {
+    let (holder, own) = (value.parent(), target(value)?.path());
+    match (holder.kind() == Kind::Entry).then(|| name(holder.parent())).flatten() {
+        _ if own.starts_with(|c: char| c == '?' || c.is_ascii_digit()) => None,
+        Some(table) => Some(format!("{table}.{own}")),
+        None => Some(own),
+    }
+}
+
+/// The variable, field or key that a value is assigned to.
+fn target(value: Node) -> Option<Node> {
     let holder = value.parent();
     let targets = match holder.kind() {
         Kind::Assign(targets) => targets,
@@ -67,11 +80,24 @@ fn name(value: Node) -> Option<String> {
         _ => return None,
     };
     let place = holder.children().skip(targets).position(|child| child == value).filter(|&place| place < targets)?;
-    let own = holder.children().nth(place)?.path();
-    match (holder.kind() == Kind::Entry).then(|| name(holder.parent())).flatten() {
-        _ if own.starts_with(|c: char| c == '?' || c.is_ascii_digit()) => None,
-        Some(table) => Some(format!("{table}.{own}")),
-        None => Some(own),
+    holder.children().nth(place)
+}
+
+fn alias(value: Node) -> Option<String> {
+    let code = |node: Node| {
+        let bytes: Vec<_> = node.source.code(node.span()).flat_map(|(_, text)| text.into_owned()).collect();
+        String::from_utf8(bytes).ok()
+    };
+    let holder = value.parent();
+    if value.is_argument() {
+        let is_label = |argument: &Node| matches!(argument.kind(), Kind::String | Kind::Number | Kind::Field(_));
+        let label = value.earlier_siblings().skip(1).find(is_label).and_then(code);
+        return Some(format!("{}({})", holder.first().path(), label.unwrap_or_default()));
+    }
+    let target = code(target(value)?)?;
+    match holder.kind() {
+        Kind::Entry => Some(format!("{}[{target}]", name(holder.parent()).unwrap_or_default())),
+        _ => Some(target),
     }
 }
 
@@ -84,8 +110,9 @@ impl Source {
     /// Finds a function by its name, the end of its name, or the number of its first line.
     pub(crate) fn function(&self, selector: &str) -> Result<&Function> {
         let dotted = |name: &str| format!(".{}", name.replace(':', "."));
-        let rules: [&dyn Fn(&Function) -> bool; 4] = [
+        let rules: [&dyn Fn(&Function) -> bool; 5] = [
             &|function| function.name == selector,
+            &|function| function.alias.as_deref() == Some(selector),
             &|function| dotted(&function.name) == dotted(selector),
             &|function| dotted(&function.name).ends_with(&dotted(selector)),
             &|function| selector.parse() == Ok(*function.lines.start()),
@@ -126,6 +153,15 @@ mod tests {
         assert_eq!(names, ["T.a", "T.U:b", "c", "T.d", "H.e", "H.sub.f", "g", "8", "h", "a"]);
         for (selector, line) in [("T.a", 1), ("a", 10), ("U.b", 2), ("f", 6), ("8", 8), ("3", 3)] {
             assert_eq!(*source.function(selector).unwrap().lines.start(), line, "{selector}");
+        }
+    }
+
+    #[test]
+    fn an_anonymous_function_is_found_by_what_it_is_assigned_or_handed_to() {
+        let source =
+            parse("H[1001] = function() end\nlocal T = { [7] = function() end }\nbus:on( 'x', function() end)");
+        for (alias, line) in [("H[1001]", 1), ("T[7]", 2), ("bus:on(\"x\")", 3)] {
+            assert_eq!(*source.function(alias).unwrap().lines.start(), line, "{alias}");
         }
     }
 

@@ -28,9 +28,14 @@ pub(crate) struct Token {
 }
 
 /// The length of what `loadfile` skips: a byte order mark, and a first line that starts with `#`.
-pub(super) fn preamble(bytes: &[u8]) -> usize {
+fn preamble(bytes: &[u8]) -> usize {
     let mark = if bytes.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
     if bytes.get(mark) == Some(&b'#') { bytes.find_byte(b'\n').unwrap_or(bytes.len()) } else { mark }
+}
+
+/// What Lua compiles of a file. Its lines keep their numbers.
+pub(crate) fn without_preamble(bytes: &[u8]) -> &[u8] {
+    &bytes[preamble(bytes)..]
 }
 
 pub(crate) fn tokens(bytes: &[u8]) -> Vec<Token> {

@@ -15,19 +15,26 @@ const STACK: usize = 64 << 20;
 /// Dropping full_moon's tree recurses once for each link of a chain, which takes two tokens.
 const STACK_PER_TOKEN: usize = 128;
 
+/// It parses on a thread of its own, whose stack is large enough.
 pub(super) fn lower(source: &Source) -> Result<Vec<Entry>> {
-    stacker::grow(STACK + source.tokens.len() * STACK_PER_TOKEN, || {
-        let version = if cfg!(feature = "lua51") { LuaVersion::lua51() } else { LuaVersion::lua54() };
-        let parsed = full_moon::parse_fallible(&mask::mask(source), version);
-        if let Some(error) = parsed.errors().first() {
-            let line = source.line(error.range().0.bytes());
-            bail!("{}:{line}: Lua takes this but evalsuite cannot parse it: {}", source.name, error.error_message());
-        }
-        let mut tree = Builder { source, nodes: Vec::new(), open: 0, scope: Vec::new(), last_start: 0 };
-        tree.block(parsed.ast().nodes());
-        tree.nodes[0].span = Span { start: 0, end: source.bytes.len() };
-        Ok(tree.nodes)
+    let thread = std::thread::Builder::new().stack_size(STACK + source.tokens.len() * STACK_PER_TOKEN);
+    std::thread::scope(|scope| {
+        let parsing = thread.spawn_scoped(scope, || parse(source))?;
+        parsing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+fn parse(source: &Source) -> Result<Vec<Entry>> {
+    let version = if cfg!(feature = "lua51") { LuaVersion::lua51() } else { LuaVersion::lua54() };
+    let parsed = full_moon::parse_fallible(&mask::mask(source), version);
+    if let Some(error) = parsed.errors().first() {
+        let line = source.line(error.range().0.bytes());
+        bail!("{}:{line}: Lua takes this but evalsuite cannot parse it: {}", source.name, error.error_message());
+    }
+    let mut tree = Builder { source, nodes: Vec::new(), open: 0, scope: Vec::new(), last_start: 0 };
+    tree.block(parsed.ast().nodes());
+    tree.nodes[0].span = Span { start: 0, end: source.bytes.len() };
+    Ok(tree.nodes)
 }
 
 struct Builder<'a> {

@@ -2,11 +2,13 @@
 
 mod chain;
 mod compiler;
+mod dialect;
 mod function;
 mod lexer;
 mod log_calls;
 mod lower;
 mod mask;
+mod scope;
 mod tree;
 
 use std::borrow::Cow;
@@ -15,9 +17,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-pub(crate) use compiler::{DIALECT, compile, require_dialect};
+pub(crate) use compiler::{compile, string_value};
+pub(crate) use dialect::{DIALECT, Dialect, OtherDialect, require_dialect};
 pub(crate) use function::Function;
-pub(crate) use lexer::{Class, Token, tokens};
+pub(crate) use lexer::{Class, Token, tokens, without_preamble};
 pub(crate) use log_calls::LogCalls;
 pub(crate) use tree::{Kind, Node};
 
@@ -92,6 +95,19 @@ impl Source {
 
     pub(crate) fn text(&self, span: Span) -> &[u8] {
         &self.bytes[span.range()]
+    }
+
+    /// The file with each text inserted at its offset. The offsets are in order.
+    pub(crate) fn with_insertions(&self, insertions: impl IntoIterator<Item = (usize, impl AsRef<[u8]>)>) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut done = 0;
+        for (offset, text) in insertions {
+            bytes.extend(&self.bytes[done..offset]);
+            bytes.extend(text.as_ref());
+            done = offset;
+        }
+        bytes.extend(&self.bytes[done..]);
+        bytes
     }
 
     /// From 1, as Lua counts.
@@ -190,7 +206,7 @@ pub(crate) mod tests {
             b"local s = [==[ ]] \r\n ]==] .. 'a\\\r\nb' --[[\n]] f[[x]] f{1;2}; (f)() return 0xA, 3e-2;",
             b"",
         ];
-        if cfg!(any(feature = "lua54", feature = "lua53")) {
+        if cfg!(not(any(feature = "lua51", feature = "luajit"))) {
             forms.push(b";;local function f() ; (f)() ;; end repeat break (f)() ::a:: ; until 1 // 2 ~ ~0x.1p-4 return 'a\\z\n b'");
         } else {
             forms.push(b"local goto = {} goto.goto = goto");
@@ -198,6 +214,25 @@ pub(crate) mod tests {
         for form in forms {
             assert_eq!(parse(form).root().kind(), Kind::Block);
         }
+    }
+
+    #[cfg(feature = "lua55")]
+    #[test]
+    fn each_declaration_of_lua_55_is_one_statement_that_starts_at_its_first_word() {
+        let statements = [
+            "global<const> *",
+            "global a <const>, b",
+            "global <const> c, d <const> = 1, 2",
+            "global -- why\n function f(x, ... rest) return rest, ... end",
+            "local <const> e, g = 1, 2",
+            "local global = e",
+            "global = global * g",
+            "(f)(global < g)",
+        ];
+        let source = parse(statements.join(";\n"));
+        let found: Vec<_> = source.root().children().map(|statement| statement.text().to_owned()).collect();
+        assert_eq!(found, statements.map(str::as_bytes));
+        assert_eq!(source.function("f").unwrap().node(&source).declarations().count(), 2);
     }
 
     #[test]

@@ -92,6 +92,11 @@ impl Source {
     pub(crate) fn node_before(&self, offset: usize) -> Node<'_> {
         Node { source: self, index: self.nodes.partition_point(|entry| entry.span.start <= offset) - 1 }
     }
+
+    /// The innermost node that holds `span`.
+    pub(crate) fn node_around(&self, span: Span) -> Node<'_> {
+        self.node_before(span.start).ancestors().find(|node| node.span().holds(span)).unwrap_or(self.root())
+    }
 }
 
 impl<'a> Node<'a> {
@@ -101,6 +106,11 @@ impl<'a> Node<'a> {
 
     fn at(self, index: usize) -> Self {
         Self { index, ..self }
+    }
+
+    /// Its number among the file's nodes, in the order of the source. Layout and comments do not change it.
+    pub(crate) fn id(self) -> usize {
+        self.index
     }
 
     pub(crate) fn kind(self) -> Kind {
@@ -134,9 +144,30 @@ impl<'a> Node<'a> {
         (self.index..self.entry().after).map(move |index| self.at(index))
     }
 
+    /// Like `descendants`, but without what is inside inner functions.
+    pub(crate) fn own_descendants(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), move |&node| {
+            let is_inner_function = node != self && node.kind() == Kind::Function;
+            let next = if is_inner_function { node.entry().after } else { node.index + 1 };
+            (next < self.entry().after).then(|| self.at(next))
+        })
+    }
+
     pub(crate) fn children(self) -> impl Iterator<Item = Self> {
         let within = move |index| (index < self.entry().after).then(|| self.at(index));
         std::iter::successors(within(self.index + 1), move |child| within(child.entry().after))
+    }
+
+    /// In the order of the source.
+    pub(crate) fn earlier_siblings(self) -> impl Iterator<Item = Self> {
+        self.parent().children().take_while(move |sibling| sibling.index < self.index)
+    }
+
+    /// In the order of the source.
+    pub(crate) fn later_siblings(self) -> impl Iterator<Item = Self> {
+        let end = self.parent().entry().after;
+        let next = move |node: &Self| (node.entry().after < end).then(|| self.at(node.entry().after));
+        std::iter::successors(next(&self), next)
     }
 
     /// For a kind that always has children.
@@ -151,6 +182,23 @@ impl<'a> Node<'a> {
 
     pub(crate) fn is_statement(self) -> bool {
         self.index > 0 && self.parent().kind() == Kind::Block
+    }
+
+    /// The innermost statement that holds it, or is it; else the root.
+    pub(crate) fn statement(self) -> Self {
+        self.ancestors().find(|node| node.is_statement()).unwrap_or(self.at(0))
+    }
+
+    /// Whether the two are the same code, however each is laid out.
+    pub(crate) fn is_same_code(self, other: Self) -> bool {
+        let size = |node: Self| node.entry().after - node.index;
+        let code = |node: Self| self.source.code(node.span()).map(|(_, text)| text);
+        size(self) == size(other) && code(self).eq(code(other))
+    }
+
+    /// Whether the code of `part` occurs in it.
+    pub(crate) fn mentions(self, part: Self) -> bool {
+        self.descendants().any(|inner| inner.kind() != Kind::Key && inner.is_same_code(part))
     }
 
     /// Of a binary or unary expression; otherwise empty.
@@ -168,6 +216,11 @@ impl<'a> Node<'a> {
         self.ancestors().find(|node| node.kind() == Kind::Function).unwrap_or(self.at(0))
     }
 
+    /// The innermost function that holds it, and is not it; else the root.
+    pub(crate) fn enclosing_function(self) -> Self {
+        self.parent().function()
+    }
+
     /// The start of a chain of fields and calls: `a` in `a.b[c]:d()`.
     pub(crate) fn base(mut self) -> Self {
         while matches!(self.kind(), Kind::Field(_) | Kind::Index | Kind::Call) {
@@ -179,6 +232,42 @@ impl<'a> Node<'a> {
     /// What an assignment writes to; nothing for other kinds.
     pub(crate) fn targets(self) -> impl Iterator<Item = Self> {
         self.children().take(if let Kind::Assign(count) = self.kind() { count } else { 0 })
+    }
+
+    /// Whether an assignment or a function statement writes to it.
+    pub(crate) fn is_target(self) -> bool {
+        let parent = self.parent();
+        let names_function = parent.kind() == Kind::FunctionStatement && parent.first() == self;
+        names_function || parent.targets().any(|target| target == self)
+    }
+
+    /// Whether it is indexed or called: `a` in `a.b`, `a[b]` and `a(b)`.
+    pub(crate) fn is_prefix(self) -> bool {
+        let parent = self.parent();
+        matches!(parent.kind(), Kind::Field(_) | Kind::Index | Kind::Call) && parent.first() == self
+    }
+
+    /// Whether it is an argument of its parent.
+    pub(crate) fn is_argument(self) -> bool {
+        self.parent().kind() == Kind::Call && !self.is_prefix()
+    }
+
+    /// `b` in `a.b` and `a:b`.
+    pub(crate) fn field_name(self) -> Option<&'a [u8]> {
+        if let Kind::Field(name) = self.kind() { Some(self.source.text(name)) } else { None }
+    }
+
+    /// `b` in `a:b`.
+    pub(crate) fn method_name(self) -> Option<&'a [u8]> {
+        let name = self.field_name()?;
+        let (_, mark) = self.source.code(Span { start: self.first().span().end, ..self.span() }).next()?;
+        (*mark == *b":").then_some(name)
+    }
+
+    /// Whether a declaration is followed by `<const>` or `<close>`.
+    pub(crate) fn has_attribute(self) -> bool {
+        let rest = Span { start: self.span().end, end: self.source.bytes().len() };
+        self.source.code(rest).next().is_some_and(|(_, text)| *text == *b"<")
     }
 
     /// The expression that a local was given where it was declared.

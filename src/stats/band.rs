@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Band {
     Noise,
@@ -19,10 +19,17 @@ impl fmt::Display for Band {
 }
 
 /// The two ends of the `likely` band in points, both inclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(crate) struct Thresholds {
     pub likely: f64,
     pub actionable: f64,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { likely: 3.0, actionable: 6.0 }
+    }
 }
 
 impl Thresholds {

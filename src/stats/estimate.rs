@@ -17,7 +17,7 @@ pub(crate) struct Sample {
     pub mean: f64,
     /// Unknown for a single attempt.
     pub variance: Option<f64>,
-    k: usize,
+    pub(super) k: usize,
 }
 
 impl Sample {
@@ -25,12 +25,16 @@ impl Sample {
         Self::of_values(&scores.into_iter().map(|score| score.0).collect::<Vec<_>>())
     }
 
-    fn of_values(values: &[f64]) -> Option<Self> {
+    pub(crate) fn of_values(values: &[f64]) -> Option<Self> {
         let (mean, k) = (mean(values.iter().copied())?, values.len());
         // Rounding in the mean must not give equal values a spread.
         let deviations = values.iter().map(|value| value - mean).filter(|&deviation| points(deviation) != 0.0);
         let variance = (k > 1).then(|| deviations.map(|deviation| deviation.powi(2)).sum::<f64>() / (k - 1) as f64);
         Some(Self { mean, variance, k })
+    }
+
+    pub(super) fn variance_of_mean(&self) -> Option<f64> {
+        Some(self.variance? / self.k as f64)
     }
 }
 
@@ -107,11 +111,15 @@ impl Estimate {
 
     /// Two-sided, against zero. It is under [`ALPHA`] exactly when the interval excludes zero.
     pub(crate) fn p_value(&self) -> Option<f64> {
+        self.p_value_against(0.0)
+    }
+
+    pub(super) fn p_value_against(&self, mark: f64) -> Option<f64> {
         match self.spread() {
             Spread::Unknown => None,
-            Spread::NoneSeen => Some(if self.mean == 0.0 { 1.0 } else { 0.0 }),
+            Spread::NoneSeen => Some(if self.mean == mark { 1.0 } else { 0.0 }),
             Spread::Seen { standard_error, degrees_of_freedom } => {
-                Some(2.0 * student(degrees_of_freedom).sf(self.mean.abs() / standard_error))
+                Some(2.0 * student(degrees_of_freedom).sf((self.mean - mark).abs() / standard_error))
             }
         }
     }

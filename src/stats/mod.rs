@@ -2,18 +2,20 @@
 
 mod band;
 mod estimate;
+mod sequential;
 #[cfg(test)]
 mod simulation;
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use band::{Band, Thresholds};
 pub(crate) use estimate::{ALPHA, Estimate, Sample, Spread};
+pub(crate) use sequential::{Look, Margin};
 
-/// A share from 0 to 1, shown as a percentage.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
+/// A share from 0 to 1, shown as a percentage. Only all and nothing are shown as 100.0% and 0.0%.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub(crate) struct Rate(pub f64);
 
 impl Rate {
@@ -33,7 +35,7 @@ impl Rate {
 
 impl fmt::Display for Rate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1}%", self.0 * 100.0)
+        write!(f, "{}%", beside(points(self.0), &[0.0, 100.0]))
     }
 }
 

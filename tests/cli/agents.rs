@@ -1,5 +1,9 @@
 //! Generators that are programs: isolation, limits, failures, and runs that are cut short.
 
+mod answers;
+mod failures;
+mod steering;
+
 use std::time::{Duration, Instant};
 
 use crate::common::{Folder, WEAK};

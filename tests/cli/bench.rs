@@ -96,7 +96,7 @@ fn a_person_settles_open_mutants_at_the_prompt_and_a_model_is_never_a_person() {
     let listed = folder
         .run(&["bench", "rule", "--list"])
         .exits(0)
-        .says("survives the reference")
+        .says("survives the key's tests")
         .says("function M.withdraw")
         .stdout;
     let open: Vec<_> = ids(&folder).into_iter().filter(|id| listed.contains(id)).collect();
@@ -145,7 +145,7 @@ fn rulings_read_the_same_from_a_spreadsheet_and_a_wrong_row_is_named() {
 }
 
 #[test]
-fn layout_changes_nothing_and_a_change_of_code_is_replanted_with_its_rulings_to_confirm() {
+fn layout_changes_nothing_and_a_change_of_code_is_replanted_with_its_rulings() {
     let folder = Folder::bank();
     let before = ids(&folder);
     rule(&folder, &before[0], "equivalent", "--by");
@@ -166,11 +166,8 @@ fn layout_changes_nothing_and_a_change_of_code_is_replanted_with_its_rulings_to_
     folder.run(&["bench", "inject"]).exits(0).says("replanted");
     assert!(ids(&folder).iter().all(|id| !before.contains(id)));
     folder.run(&["bench", "verify"]).exits(0);
-    folder
-        .run(&["bench", "rule", "--list"])
-        .exits(0)
-        .says("before the change, human (x): equivalent: =why")
-        .says("1 open mutant,");
+    folder.run(&["bench", "rule", "--list"]).exits(0).says("0 open mutants");
+    assert_eq!(ids(&folder).len(), 13, "the one that was ruled out stays beside twelve that count");
 }
 
 #[test]

@@ -135,7 +135,8 @@ fn a_prelude_fakes_the_host_and_a_broken_one_is_named() {
     test(&folder, "", &["--prelude", "host.lua"]).exits(1).says("host.lua:1: no host");
 }
 
-/// Debian's `lua-cjson`, `lua-lpeg` and `lua-filesystem`, which `.ci/run` installs.
+/// Debian's `lua-cjson`, `lua-lpeg` and `lua-filesystem`, which `.ci/run` installs. It has none for Lua 5.5.
+#[cfg(not(feature = "lua55"))]
 #[test]
 #[ignore = "needs C modules to be installed"]
 fn c_modules_load_and_the_kernel_confines_them() {
@@ -148,18 +149,6 @@ fn c_modules_load_and_the_kernel_confines_them() {
 }
 
 #[test]
-fn each_script_runs_in_a_state_of_its_own_and_passes_by_its_exit() {
-    let folder = Folder::empty();
-    folder.write("test/a_test.lua", "Leak = true os.exit(0) error('past the exit')");
-    folder.write("test/b_test.lua", "assert(Leak == nil and arg[0] == 'test/b_test.lua')");
-    folder.write("test/helper.lua", "error('no test')");
-    folder.run(&["test", "--harness", "script"]).exits(0).says("2 successes / 0 failures / 0 errors");
-    folder.write("test/c_test.lua", "pcall(os.exit, 256)").write("test/d_test.lua", "assert(false, 'wrong sum')");
-    let output = folder.run(&["test", "--harness", "script"]).exits(1);
-    output.says("exited with 256").says("wrong sum").says("2 successes / 1 failure / 1 error");
-}
-
-#[test]
 fn a_wrong_call_is_refused_by_name() {
     let folder = Folder::empty();
     folder.run(&["test"]).exits(2).notes("spec");
@@ -169,14 +158,8 @@ fn a_wrong_call_is_refused_by_name() {
 }
 
 #[test]
-fn a_script_finds_that_it_is_the_main_program() {
-    let folder = Folder::empty();
-    for is_main in ["not pcall(debug.getlocal, 4, 1)", "debug.getinfo(2) and not debug.getinfo(3)"] {
-        folder.write("t.lua", format!("assert(debug.getinfo(1).currentline == 1) if {is_main} then error('ran') end"));
-        for flags in [&[][..], &["--trusted"]] {
-            folder.run(&[&["test", "--harness", "script", "t.lua"], flags].concat()).exits(1).says("t.lua:1: ran");
-        }
-    }
+fn a_wrong_call_of_setmetatable_is_blamed_on_its_caller() {
+    test(&Folder::empty(), "setmetatable({}, 1)", &[]).exits(1).says("a_spec.lua:2: bad argument #2 to 'setmetatable'");
 }
 
 #[test]
@@ -185,4 +168,16 @@ fn same_lets_eq_decide_for_inner_tables_only() {
         local a, b = setmetatable({ 1 }, always), setmetatable({ 2 }, always)
         assert.same({ a }, { b }) assert.not_same(a, b) assert.not_same({ a }, { { 2 } })";
     passes(body, &[]);
+}
+
+#[test]
+fn memory_that_was_freed_in_blocks_of_other_sizes_does_not_count() {
+    let body = "
+        for size = 48, 48 + 23 * 16, 16 do
+          local strings = {}
+          for i = 1, 4e6 / size do strings[i] = ('x'):rep(size - 8) .. 1e7 + i end
+          strings = nil
+          collectgarbage()
+        end";
+    passes(body, &["--limit", "memory_mb=16", "--limit", "cpu_s=60"]);
 }

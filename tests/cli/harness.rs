@@ -1,6 +1,4 @@
-//! The built-in `spec` harness, on the projects in `tests/harness`.
-//!
-//! The counts of `like_busted`, `reds/spec/counted_spec.lua` and `configured` are also those of busted 2.1.1.
+//! The built-in `spec` harness, on the projects in `tests/harness`. `busted.rs` holds them against real busted.
 
 use crate::common::Folder;
 
@@ -52,7 +50,7 @@ fn a_test_that_stubs_the_standard_library_does_not_break_the_harness() {
         .exits(1)
         .says("2 successes / 2 failures / 3 errors / 0 pending")
         .says("First difference at .gold: expected 1.5, got 'none'")
-        .says("error object: nil")
+        .says(if cfg!(feature = "lua55") { "<no error object>" } else { "error object: nil" })
         .says("stack overflow");
 }
 

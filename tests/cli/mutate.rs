@@ -1,58 +1,20 @@
 //! The `mutate` command.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::common::Folder;
+use crate::mutants::{in_report, only, project, statuses, sum_project, verdicts};
 
 const MODULE: &str = "benchsets/bank/project/bank/account.lua";
-
-/// Each mutant's line, operator and status, in the order of the source.
-#[track_caller]
-fn verdicts(folder: &Folder, arguments: &[&str]) -> Vec<(u64, String, String)> {
-    folder.run(&[&["mutate", "--json", "report.json"], arguments].concat()).exits(0);
-    let report = folder.json("report.json");
-    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
-    let mutants = report["files"].as_object().unwrap().values().flat_map(|file| file["mutants"].as_array().unwrap());
-    mutants
-        .map(|m| (m["location"]["start"]["line"].as_u64().unwrap(), text(&m["mutatorName"]), text(&m["status"])))
-        .collect()
-}
-
-fn statuses(verdicts: &[(u64, String, String)], line: u64) -> Vec<&str> {
-    let mut found: Vec<_> = verdicts.iter().filter(|mutant| mutant.0 == line).map(|mutant| &*mutant.2).collect();
-    found.dedup();
-    found
-}
-
-fn project(module: &str, spec: &str) -> Folder {
-    let folder = Folder::empty();
-    folder.write("src/m.lua", module).write("spec/m_spec.lua", spec);
-    folder
-}
-
-fn sum_project() -> Folder {
-    let module = "local M = {}\nfunction M.sum(a, b)\n  return a + b\nend\nfunction M.less(a, b)\n  return a < b\nend\nreturn M\n";
-    project(module, "local m = require('m') it('sums', function() assert.equal(5, m.sum(2, 3)) end)")
-}
 
 #[test]
 fn survivors_are_listed_and_only_a_floor_fails() {
     let folder = sum_project();
-    folder.run(&["mutate", "src/m.lua"]).exits(0).says("a <= b");
+    folder.run(&["mutate", "src/m.lua"]).exits(0).says("src/m.lua:5: M.less: no coverage");
     folder.run(&["mutate", "src/m.lua", "--min-kill-rate", "50"]).exits(1).notes("under the floor");
     folder.run(&["mutate", "src/m.lua", "--function", "M.sum", "--min-kill-rate", "100"]).exits(0);
     let found = verdicts(&folder, &["src/m.lua"]);
     assert_eq!((statuses(&found, 3), statuses(&found, 6)), (vec!["Killed"], vec!["NoCoverage"]));
-}
-
-#[test]
-fn every_loader_serves_the_mutant() {
-    for loader in ["require('m')", "dofile('src/m.lua')", "loadfile('./spec/../src/m.lua')()", "dofile('link/m.lua')"] {
-        let folder = sum_project();
-        std::os::unix::fs::symlink("src", folder.path("link")).unwrap();
-        folder.edit("spec/m_spec.lua", "require('m')", loader);
-        assert_eq!(statuses(&verdicts(&folder, &["src/m.lua"]), 3), ["Killed"], "{loader}");
-    }
 }
 
 #[test]
@@ -64,8 +26,8 @@ fn a_module_saved_in_any_way_gets_the_same_verdicts() {
     let tally = |source: &[u8]| {
         folder.write("bank/account.lua", source);
         let mut tally = BTreeMap::new();
-        for (_, operator, status) in verdicts(&folder, &["bank/account.lua", "--function", "M.withdraw"]) {
-            *tally.entry((operator, status)).or_insert(0) += 1;
+        for mutant in verdicts(&folder, &["bank/account.lua", "--function", "M.withdraw"]) {
+            *tally.entry((mutant.operator, mutant.status)).or_insert(0) += 1;
         }
         tally
     };
@@ -84,186 +46,10 @@ fn a_module_saved_in_any_way_gets_the_same_verdicts() {
 }
 
 #[test]
-fn load_time_and_cached_faults_are_killed() {
-    let module = "local M, cache = {}, nil\nlocal RATE = 1 + 2\nfunction M.rate() return RATE end\nfunction M.get()\n  \
-                  if cache then return cache end\n  cache = { 4 * 5 }\n  return cache\nend\nreturn M";
-    let spec = "local m = require('m') it('warms', function() m.get() end) it('waits', function() end)
-                it('checks', function() assert.same({ 3, 20 }, { m.rate(), m.get()[1] }) end)";
-    let found = verdicts(&project(module, spec), &["src/m.lua"]);
-    assert_eq!((statuses(&found, 2), statuses(&found, 6)), (vec!["Killed"], vec!["Killed"]));
-}
-
-#[test]
-fn code_that_runs_only_in_a_finalizer_is_still_tested() {
-    let module = "local M = { open = 1 }\nfunction M.release()\n M.open = M.open - 1\nend\nreturn M";
-    let spec = "local m = require('m') it('waits', function() end) it('releases', function()
-        local function make() if newproxy then getmetatable(newproxy(true)).__gc = m.release else setmetatable({}, { __gc = m.release }) end end
-        make() collectgarbage() collectgarbage() assert.equal(0, m.open) end)";
-    assert_eq!(statuses(&verdicts(&project(module, spec), &["src/m.lua"]), 3), ["Killed"]);
-}
-
-#[test]
-fn a_mutant_that_is_too_slow_only_by_chance_gets_the_exhaustive_verdict() {
-    let module = "return function(n)\n for _ = 1, n do\n break\n end\nend";
-    let folder = project(module, "it('waits', function() require('m')(math.random() < 0.5 and 200000 or 9000000) end)");
-    for seed in ["0", "1", "2", "3", "4", "5"].into_iter().filter(|_| !cfg!(feature = "luajit")) {
-        let arguments = ["src/m.lua", "--seed", seed, "--exhaustive"];
-        assert_eq!(verdicts(&folder, &arguments[..3]), verdicts(&folder, &arguments));
-    }
-}
-
-#[test]
-fn a_file_without_tests_is_not_taken_for_one_with_an_installed_copy() {
-    let folder = sum_project();
-    folder.write("src/bag/init.lua", "return {}").write("src/mail/init.lua", "return 1 + 2\n");
-    folder
-        .write("spec/bag_spec.lua", "require('bag')")
-        .run(&["mutate", "src"])
-        .exits(0)
-        .notes("no test loads src/mail");
-    folder.write("pr.diff", "--- /dev/null\n+++ b/src/mail/init.lua\n@@ -0,0 +1 @@\n+return 1 + 2\n");
-    folder.run(&["mutate", "--in-diff", "pr.diff", "--min-kill-rate", "1"]).exits(1).notes("under the floor");
-}
-
-#[test]
-fn nothing_is_left_for_the_next_execution() {
-    let spec = "local m = require('m') it('is the first', function()
-        assert.is_nil(_G.seen) _G.seen = true
-        local mark = os.tmpname() .. '.mark'
-        assert.is_nil((io.open(mark))) assert(io.open(mark, 'w')):close()
-        pcall(m.sum, 1, 2) end)";
-    let folder = sum_project();
-    folder.write("spec/m_spec.lua", spec);
-    assert_eq!(statuses(&verdicts(&folder, &["src/m.lua"]), 3), ["Survived"]);
-}
-
-#[test]
-fn a_mutant_that_never_ends_or_takes_all_memory_is_killed_and_a_slow_suite_is_not() {
-    let module =
-        "return function(n)\n  local all, i = {}, 0\n  while i ~= n do\n    all[#all + 1], i = {},\n i + 1\n  end\nend";
-    let found = verdicts(
-        &project(module, "it('ends', function() for _ = 1, 2e6 do end require('m')(7) end)"),
-        &["src/m.lua", "--repeats", "1", "--limit", "memory_mb=16"],
-    );
-    assert!(
-        found.iter().any(|(line, _, status)| *line == 5 && ["Timeout", "Killed"].contains(&&**status)),
-        "{found:?}"
-    );
-    assert_eq!(statuses(&found, 3), ["Survived"]);
-}
-
-#[test]
-fn a_mutant_that_is_red_only_by_luck_is_no_kill() {
-    let folder = sum_project();
-    folder.edit("spec/m_spec.lua", "assert.equal(5, m.sum(2, 3))", "assert(m.sum(2, 3) == 5 or math.random() < 0.5)");
-    assert_eq!(statuses(&verdicts(&folder, &["src/m.lua", "--repeats", "12"]), 3), ["Survived"]);
-    assert!(folder.read("report.json").to_lowercase().contains("flaky"));
-}
-
-/// A random program whose tests share its state, reload it, and leave it suspended in coroutines.
-fn random_project(rng: &mut fastrand::Rng) -> Folder {
-    let mut module =
-        "local M, total, cache = {}, 0, nil\nlocal BASE = 2 + 1\nlocal function twice(x) return x * 2 end\n".to_owned();
-    let constant = if cfg!(feature = "lua54") { "<const>" } else { "" };
-    module +=
-        &format!("local STEP {constant} = 3\nfunction M:peek(x)\n return self.last and x * STEP or total - 1\nend\n");
-    let statements = [
-        "total = total + M:peek(x) % STEP",
-        "total = total + #select(2, pcall(function()\n error(x > 2 and 'far' or 'near')\n end))",
-        "total = total + x",
-        "cache = cache or { x + BASE }",
-        "if x > 3 then\n return total\n end",
-        "if x == 2 then\n total = twice(total)\n end",
-        "for i = 1, x do\n if i >= 3 then\n break\n end\n total = total - i\n end",
-        "M.last = function() return x - 1 end",
-        "if M.pausing and x < 2 then coroutine.yield() total = total + 5 end",
-    ];
-    for index in 0..4 {
-        let body: Vec<_> = (0..3).map(|_| rng.choice(statements).unwrap()).collect();
-        module +=
-            &format!("function M.f{index}(x)\n{}\nreturn total + (cache and cache[1] or 0)\nend\n", body.join("\n"));
-    }
-    let mut spec =
-        "local m, seen, co = require('m'), {}\nlocal function note(x) seen[#seen + 1] = tostring(x) end\n".to_owned();
-    for _ in 0..8 {
-        let (f, x) = (rng.u8(..4), rng.u8(..6));
-        let body = match rng.u8(..12) {
-            0 => "package.loaded.m = nil m = require('m')".to_owned(),
-            1 => format!("m.pausing, co = true, coroutine.create(m.f{f}) coroutine.resume(co, 1) m.pausing = nil"),
-            2 | 3 => "note(m.last and m.last()) note(co and select(2, coroutine.resume(co)))".to_owned(),
-            4 | 5 => format!("m.f{f}({x})"),
-            _ => format!("note(m.f{f}({x}))"),
-        };
-        spec += &format!("it('steps', function() {body} end)\n");
-    }
-    let folder =
-        project(&(module + "return M"), &format!("{spec} it('shows', function() print(table.concat(seen, ',')) end)"));
-    let shown = folder.run(&["test"]).exits(0).stdout;
-    let expected = shown.lines().next().unwrap();
-    folder.write(
-        "spec/m_spec.lua",
-        format!("{spec} it('checks', function() assert.equal({expected:?}, table.concat(seen, ',')) end)"),
-    );
-    folder
-}
-
-#[test]
-fn shortcuts_and_jobs_change_no_verdict() {
-    let mut seen = std::collections::BTreeSet::new();
-    for seed in 0..12 {
-        let folder = random_project(&mut fastrand::Rng::with_seed(seed));
-        let slow = verdicts(&folder, &["src/m.lua", "--repeats", "1", "--exhaustive", "--jobs", "1"]);
-        assert_eq!(verdicts(&folder, &["src/m.lua", "--repeats", "1", "--jobs", "3"]), slow, "seed {seed}");
-        seen.extend(slow.into_iter().map(|mutant| mutant.2));
-    }
-    assert!(["Killed", "Survived", "NoCoverage"].iter().all(|status| seen.contains(*status)), "{seen:?}");
-}
-
-#[test]
-fn an_execution_that_is_killed_from_outside_is_repeated_and_no_kill() {
-    let (folder, marks) = (sum_project(), Folder::empty());
-    // Under the mutant the test has its own process killed, once.
-    let kill = format!("mkdir '{}' && kill -9 $PPID", marks.path("once").display());
-    let body = format!("if m.sum(2, 3) ~= 5 then os.execute({kill:?}) end");
-    folder.edit("spec/m_spec.lua", "assert.equal(5, m.sum(2, 3))", &body);
-    assert_eq!(statuses(&verdicts(&folder, &["src/m.lua", "--trusted", "--repeats", "1"]), 3), ["Survived"]);
-    assert!(marks.path("once").exists());
-}
-
-#[test]
 fn red_tests_stop_it() {
     let folder = sum_project();
     folder.edit("spec/m_spec.lua", "equal(5", "equal(6");
     folder.run(&["mutate", "src/m.lua"]).exits(1).notes("red on the original").notes("sums");
-}
-
-fn own_test_command() -> String {
-    format!("'{}' test", env!("CARGO_BIN_EXE_evalsuite"))
-}
-
-#[test]
-fn tests_that_load_another_copy_stop_it_in_every_harness() {
-    let folder = sum_project();
-    folder.write("lib/m.lua", folder.read("src/m.lua")).write("test/m_test.lua", "dofile('src/m.lua')");
-    for flags in [&[][..], &["--harness", "script", "--tests", "test"], &["--test-command", &own_test_command()]] {
-        folder.run(&[&["mutate", "lib/m.lua"], flags].concat()).exits(2).notes("not the file under test");
-    }
-}
-
-#[test]
-fn every_harness_gives_the_same_kills_and_leaves_the_project_alone() {
-    let folder = sum_project();
-    folder
-        .write("test/a_test.lua", "os.exit(0)")
-        .write("test/m_test.lua", "os.exit(dofile('src/m.lua').sum(2, 3) - 5)");
-    let before = folder.read("src/m.lua");
-    let command = format!("test ! -e litter && touch litter && {} && rm spec/m_spec.lua", own_test_command());
-    for flags in [&["--harness", "script", "--tests", "test"][..], &["--test-command", &command]] {
-        let found = verdicts(&folder, &[&["src/m.lua", "--repeats", "2"], flags].concat());
-        assert_eq!(statuses(&found, 3), ["Killed"]);
-        assert!(!statuses(&found, 6).contains(&"Killed"));
-    }
-    assert!(folder.read("src/m.lua") == before && !folder.path("litter").exists());
 }
 
 #[test]
@@ -271,8 +57,8 @@ fn a_folder_gives_its_own_code_and_names_what_is_unloaded_or_broken() {
     let folder = sum_project();
     folder.write("src/unused.lua", "return 1 + 1").write("src/broken.lua", "return (");
     folder.run(&["mutate", "."]).exits(0).notes("no test loads src/unused.lua").notes("broken.lua");
-    verdicts(&folder, &["."]);
-    let files = folder.json("report.json")["files"].as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+    let mut files: Vec<_> = verdicts(&folder, &["."]).into_iter().map(|mutant| mutant.file).collect();
+    files.dedup();
     assert_eq!(files, ["src/m.lua", "src/unused.lua"]);
     folder.run(&["mutate", "src/broken.lua"]).exits(2).notes("broken.lua:1");
 }
@@ -288,10 +74,99 @@ fn a_diff_picks_its_lines_and_a_stale_one_is_refused() {
         diff.replace(" b/", " ").replace(" a/", " "),
     ] {
         let found = verdicts(folder.write("pr.diff", form), &["--in-diff", "pr.diff"]);
-        assert!(!found.is_empty() && found.iter().all(|mutant| mutant.0 == 3), "{found:?}");
+        assert!(!found.is_empty() && found.iter().all(|mutant| mutant.line == 3), "{found:?}");
     }
     assert_eq!(verdicts(folder.write("pr.diff", ""), &["src", "--in-diff", "pr.diff", "--min-kill-rate", "90"]), []);
     folder.write("pr.diff", diff.replace("a + b", "a * b"));
     folder.run(&["mutate", "src", "--in-diff", "pr.diff"]).exits(2).notes("src/m.lua:3");
     folder.write("pr.diff", "not a diff").run(&["mutate", "src", "--in-diff", "pr.diff"]).exits(2).notes("pr.diff");
+}
+
+#[test]
+fn skip_red_leaves_out_each_red_test_by_name_and_judges_with_the_rest() {
+    let folder = sum_project();
+    folder.write(
+        "spec/a_spec.lua",
+        "it('compares', function() assert.is_true(require('m').less(2, 1)) end)
+         it('compares', function() assert.is_true(require('m').less(1, 2)) end)
+         it('hangs', function() while true do end end)
+         it('leaves', function() os.exit(1) end)
+         describe('a broken block', function() error('no fixture') end)",
+    );
+    folder.write("spec/b_spec.lua", "it('is cut off', function(");
+    let arguments = ["mutate", "src/m.lua", "--limit", "steps=200000", "--json", "report.json"];
+    folder.run(&arguments).exits(1).notes("red on the original");
+
+    let output = folder.run(&[&arguments[..], &["--skip-red"]].concat()).exits(0);
+    let left_out: Vec<_> =
+        output.stderr.lines().filter_map(|line| line.strip_prefix("warning: left out, as it is red: spec/")).collect();
+    let in_a = ["a broken block", "compares", "hangs", "leaves"].map(|name| format!("a_spec.lua: {name}"));
+    assert_eq!(left_out, [&in_a[..], &["b_spec.lua: spec/b_spec.lua".to_owned()]].concat());
+    let found = in_report(&folder.json("report.json"));
+    assert_eq!(only(&found, 3, "arithmetic-swapped").killers, ["spec/m_spec.lua:0:sums"]);
+    assert_eq!(only(&found, 6, "comparison-negated").killers, ["spec/a_spec.lua:1:compares"]);
+    assert_eq!(only(&found, 6, "comparison-boundary").status, "Survived");
+}
+
+#[test]
+fn skip_red_stops_when_no_test_is_left_and_claims_to_leave_out_only_what_it_can() {
+    let folder = sum_project();
+    folder.edit("spec/m_spec.lua", "equal(5", "equal(6");
+    let output = folder.run(&["mutate", "src/m.lua", "--skip-red"]).exits(1).notes("no test ran");
+    assert_eq!(output.stderr.matches("left out").count(), 1, "{}", output.stderr);
+
+    folder.write("host.lua", "error('no host')");
+    let output = folder.run(&["mutate", "src/m.lua", "--skip-red", "--prelude", "host.lua"]).exits(1).notes("no host");
+    assert!(!output.stderr.contains("left out"), "{}", output.stderr);
+}
+
+#[test]
+fn every_red_lists_all_the_tests_that_kill_a_mutant() {
+    let folder = sum_project();
+    folder.write(
+        "spec/z_spec.lua",
+        "local m = require('m')
+         it('adds', function() assert.equal(2, m.sum(2, 0)) end)
+         it('adds', function() assert.equal(4, m.sum(2, 2)) end)
+         it('raises', function() if m.sum(1, 1) ~= 2 then error('wrong') end end)",
+    );
+    let killers = |flags: &[&str]| {
+        let found = verdicts(&folder, &[&["src/m.lua"], flags].concat());
+        only(&found, 3, "arithmetic-swapped").killers.clone()
+    };
+    let all = ["spec/m_spec.lua:0:sums", "spec/z_spec.lua:1:adds", "spec/z_spec.lua:0:raises"];
+    assert_eq!(killers(&[]), all[..1]);
+    assert_eq!(killers(&["--every-red"]), all);
+    assert_eq!(killers(&["--every-red", "--exhaustive"]), all);
+    folder.run(&["mutate", "src/m.lua", "--every-red"]).exits(2).notes("--json");
+}
+
+#[test]
+fn usual_value_plants_what_the_tests_hold_constant() {
+    let module =
+        "return function(order)\n  local price = order.price\n  local count = order.count\n  return price * count\nend";
+    let spec = "it('prices', function()
+        for _, count in ipairs({ 2, 2, 3 }) do assert.equal(7 * count, require('m')({ price = 7, count = count })) end end)";
+    let found = verdicts(&project(module, spec), &["src/m.lua", "--operators", "usual-value"]);
+    let planted = |line| only(&found, line, "usual-value");
+    assert_eq!((&*planted(2).replacement, &*planted(2).status), ("7", "Survived"));
+    assert_eq!((&*planted(3).replacement, &*planted(3).status), ("2", "Killed"));
+    assert!(found.iter().all(|mutant| mutant.operator == "usual-value"));
+}
+
+#[test]
+fn usual_value_never_plants_the_name_of_one_of_the_tools_temporary_folders() {
+    let module =
+        "return function(file)\n  local folder = file.folder\n  local name = file.name\n  return folder .. name\nend";
+    let spec = "it('joins', function()
+        require('m')({ folder = os.tmpname():match('[^/]*/[^/]*/[^/]*$'), name = 'save' }) end)";
+    let found = verdicts(&project(module, spec), &["src/m.lua", "--operators", "usual-value"]);
+    let planted: BTreeSet<_> = found.iter().map(|mutant| &*mutant.replacement).collect();
+    assert_eq!(planted, BTreeSet::from(["\"save\""]));
+}
+
+#[test]
+fn an_unknown_operator_is_refused_with_the_nearest_name() {
+    let output = sum_project().run(&["mutate", "src/m.lua", "--operators", "classic,usual-valeu"]);
+    output.exits(2).notes("`usual-valeu` is not").notes("usual-value");
 }

@@ -1,5 +1,11 @@
 //! `init`, `run`, `regrade` and `merge` on recorded answers.
 
+mod against;
+mod agent;
+mod growing;
+mod launches;
+mod stored;
+
 use crate::common::Folder;
 
 #[test]
@@ -73,12 +79,6 @@ fn settings_that_are_wrong_are_named() {
         .run(&["run"])
         .exits(2)
         .notes("did you mean `log_calls`");
-    let other = if cfg!(feature = "lua53") { "5.1" } else { "5.3" };
-    folder
-        .edit("benchsets/bank/benchset.yaml", "log_call", &format!("lua: \"{other}\"\nlog_calls"))
-        .run(&["run"])
-        .exits(2)
-        .notes("cargo install");
     let bomb: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     folder.write("evalsuite.yaml", format!("a0: &a0 [x]\n{bomb}")).run(&["run"]).exits(2).notes("EVALSUITE_YAML_KB");
 }

@@ -1,6 +1,5 @@
--- Keeps `debug`, `string.dump` and the memory count from showing the form of the code, or the tool's own functions.
+-- Keeps `debug` and `string.dump` from showing the form of the code, or the tool's own functions.
 -- Reaching a local function through its upvalue, and reading a caller's file and line, work as usual.
-local _, host = ...
 local error, select, type = error, select, type
 local byte, sub, running = string.byte, string.sub, coroutine.running
 local real = {}
@@ -133,8 +132,7 @@ local function fake_hooks()
 end
 
 ---@param config table
----@param loaders { hidden_kb: fun(): number }
-return function(config, loaders)
+return function(config)
   fake_hooks()
   if not config.internals then
     hide_frames()
@@ -143,15 +141,4 @@ return function(config, loaders)
   if config.script then
     end_the_stack()
   end
-  local collect = collectgarbage
-  local function count()
-    -- A swap after this would show in the next count.
-    host.touch()
-    return collect("count") - loaders.hidden_kb()
-  end
-  function _G.collectgarbage(option, ...)
-    if option == "count" then return count() end
-    return collect(option, ...)
-  end
-  _G.gcinfo = gcinfo and function() return math.floor(count()) end
 end

@@ -1,5 +1,10 @@
 -- Sets where modules are looked for. A benchset sees only what it names, so that it grades alike on every machine.
 
+---Leaves out empty templates, as `;;` would mean the system's to an interpreter that a test hands the path to.
+local function joined(lists)
+  return (table.concat(lists, ";"):gsub(";+", ";"):gsub("^;", ""):gsub(";$", ""))
+end
+
 ---@param config table
 return function(config)
   local version = _VERSION:match("%d%.%d")
@@ -13,7 +18,9 @@ return function(config)
   end
 
   if config.installed then
-    add_installed(path, "LUA_PATH", "/usr/local/share/lua/$/?.lua;/usr/local/share/lua/$/?/init.lua;"
+    -- Lua 5.1 and LuaJIT look in the working folder before they look for an installed module.
+    local first = version == "5.1" and "./?.lua;" or ""
+    add_installed(path, "LUA_PATH", first .. "/usr/local/share/lua/$/?.lua;/usr/local/share/lua/$/?/init.lua;"
       .. "/usr/local/lib/lua/$/?.lua;/usr/local/lib/lua/$/?/init.lua;"
       .. "/usr/share/lua/$/?.lua;/usr/share/lua/$/?/init.lua;./?.lua;./?/init.lua")
     add_installed(cpath, "LUA_CPATH", "/usr/local/lib/lua/$/?.so;/usr/lib/" .. config.machine
@@ -21,5 +28,5 @@ return function(config)
   else
     path[#path + 1] = "./?.lua;./?/init.lua"
   end
-  package.path, package.cpath = table.concat(path, ";"), table.concat(cpath, ";")
+  package.path, package.cpath = joined(path), joined(cpath)
 end

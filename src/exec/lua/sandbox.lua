@@ -1,56 +1,57 @@
--- Guards `io` and `os`. The kernel enforces the same; this gives clear errors, and says what rules out a fork.
-local _, host = ...
-local error, tostring, type, find = error, tostring, type, string.find
-local may, touch = host.may, host.touch
+-- Guards files, programs and native code. The kernel enforces the same; this gives clear errors.
+local import, host = ...
+local error, select, tostring, type, find = error, select, tostring, type, string.find
+local refusal = import("refusal")
 
-local function refusal(what, grant)
-  return "the sandbox does not let tests " .. what .. " (`--trusted`, or `allow: {" .. grant .. "}` in a benchset)"
-end
+local PERMISSION_DENIED = 13
 
----Gives the reason why `path` may not be used, or nil.
-local function denied(path, write)
+---@return any path the one to use; what is not a path is left for Lua's own error
+---@return string? why not, if it may not be used
+local function admit(path, writes)
   if type(path) ~= "string" and type(path) ~= "number" then
-    return nil
+    return path
   end
-  touch()
-  if may(tostring(path), write) then
-    return nil
+  local admitted = host.use_file(tostring(path), writes)
+  if admitted then
+    return admitted
+  elseif writes then
+    return nil, path .. ": " .. refusal("write outside os.tmpname()'s folder", "write: [...]")
   end
-  return path .. ": " .. (write and refusal("write outside os.tmpname()'s folder", "write: [...]")
-    or refusal("read outside the project", "read: [...]"))
+  return nil, path .. ": " .. refusal("read outside the project", "read: [...]")
 end
 
 local function guard_files()
   local open, remove, rename = io.open, os.remove, os.rename
   function io.open(path, mode)
-    local why = denied(path, type(mode) == "string" and find(mode, "[wa+]") ~= nil)
-    if why then return nil, why, 13 end
-    return open(path, mode)
+    local admitted, why = admit(path, type(mode) == "string" and find(mode, "[wa+]") ~= nil)
+    if why then return nil, why, PERMISSION_DENIED end
+    return open(admitted, mode)
   end
   function os.remove(path)
-    local why = denied(path, true)
-    if why then return nil, why, 13 end
-    return remove(path)
+    local admitted, why = admit(path, true)
+    if why then return nil, why, PERMISSION_DENIED end
+    return remove(admitted)
   end
   function os.rename(from, to)
-    local why = denied(from, true) or denied(to, true)
-    if why then return nil, why, 13 end
-    return rename(from, to)
+    local admitted_from, why_not_from = admit(from, true)
+    local admitted_to, why_not_to = admit(to, true)
+    if why_not_from or why_not_to then return nil, why_not_from or why_not_to, PERMISSION_DENIED end
+    return rename(admitted_from, admitted_to)
   end
-  for name, write in pairs({ lines = false, input = false, output = true }) do
+  for name, writes in pairs({ lines = false, input = false, output = true }) do
     local real = io[name]
     io[name] = function(...)
-      local why = denied(..., write)
+      if select("#", ...) == 0 then return real() end
+      local admitted, why = admit((...), writes)
       if why then error(why, 2) end
-      return real(...)
+      return real(admitted, select(2, ...))
     end
   end
 
   local made, close = 0, io.stdin.close
   local function tmpname()
-    touch()
     made = made + 1
-    local path = host.scratch .. "/lua_" .. made
+    local path = admit(host.scratch .. "/lua_" .. made, true)
     close(open(path, "w") or error("unable to generate a unique filename", 2))
     return path
   end
@@ -60,88 +61,27 @@ local function guard_files()
   end
 end
 
-local function guard_programs(allowed)
-  for library, name in pairs({ [os] = "execute", [io] = "popen" }) do
-    local real = library[name]
-    library[name] = function(...)
-      if not allowed then error(refusal("start programs", "programs: true"), 2) end
-      touch()
-      return real(...)
-    end
-  end
-end
-
----A fork waits its turn and starts with no CPU time, so a clock read before it would not fit one read after.
-local function watch_clocks()
-  local clock, time, date = os.clock, os.time, os.date
-  function os.clock()
-    touch()
-    return clock()
-  end
-  function os.time(fields)
-    if fields == nil then touch() end
-    return time(fields)
-  end
-  function os.date(format, at)
-    if at == nil then touch() end
-    return date(format, at)
-  end
-end
-
----Each state has its own random numbers.
-local function watch_chance()
-  local random, drawn = math.random, false
-  function math.random(...)
-    if not drawn then
-      drawn = true
-      host.chance()
-    end
-    return random(...)
-  end
-end
-
----A trace has to know when code may start to run where no hook sees it.
-local function watch_finalizers()
-  local rawget = rawget
-  for _, library in ipairs({ _G, debug }) do
-    local real = library.setmetatable
-    function library.setmetatable(...)
-      local _, metatable = ...
-      if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then host.finalizer() end
-      return real(...)
-    end
-  end
-  local newproxy = newproxy
-  _G.newproxy = newproxy and function(...)
-    host.finalizer()
-    return newproxy(...)
+---Replaces `library[name]`, which runs code outside Lua, by a function that needs a grant.
+local function guard_foreign_code(library, name, is_granted, what, grant)
+  local real = library[name]
+  library[name] = function(...)
+    if not is_granted then error(refusal(what, grant), 2) end
+    host.note_foreign_code()
+    return real(...)
   end
 end
 
 ---@param config table
 return function(config)
   guard_files()
-  guard_programs(config.programs)
-  watch_clocks()
-  watch_chance()
-  if config.tracing then watch_finalizers() end
-  os.exit = function() host.exit() end
-
-  local loadlib = package.loadlib
-  function package.loadlib(...)
-    if not config.internals then error(refusal("call package.loadlib", "internals: true"), 2) end
-    touch()
-    return loadlib(...)
-  end
+  guard_foreign_code(os, "execute", config.programs, "start programs", "programs: true")
+  guard_foreign_code(io, "popen", config.programs, "start programs", "programs: true")
+  guard_foreign_code(package, "loadlib", config.internals, "call package.loadlib", "internals: true")
   for _, name in ipairs(jit and { "ffi", "jit.util", "jit.profile", "string.buffer" } or {}) do
-    local real = package.preload[name]
-    package.preload[name] = function(...)
-      if not config.internals then error(refusal("use " .. name, "internals: true"), 2) end
-      touch()
-      return real(...)
-    end
+    guard_foreign_code(package.preload, name, config.internals, "use " .. name, "internals: true")
   end
   if jit and not config.internals then
     jit.attach = function() end
   end
+  os.exit = function() host.exit() end
 end

@@ -10,29 +10,52 @@ local function describe(problem)
   return (gsub(text, "\n%s*%[C%]: in function 'xpcall'.*", ""))
 end
 
+-- The script's result so far. As under `lua`, a finalizer that exits can still change it.
+local result = {}
+
+local function finish()
+  host.report(result.status, result.path, result.message)
+  host.end_script()
+end
+
+-- Finalizers run in the reverse of their order of creation, so this one runs after all of the script's.
+if newproxy then
+  result.last_finalizer = newproxy(true)
+  getmetatable(result.last_finalizer).__gc = finish
+else
+  result.last_finalizer = setmetatable({}, { __gc = finish })
+end
+
+local function close_state()
+  if result.is_closing then finish() end
+  result.is_closing = true
+  host.close_state()
+end
+
+local CAN_CLOSE_ON_EXIT = _VERSION ~= "Lua 5.1" or jit ~= nil
+
+-- Any code but 0 fails, also 256, which a shell would take for 0.
+local function exit(code, closes)
+  if code == nil or code == true or tonumber(code) == 0 then
+    result.status, result.message = "success", nil
+  else
+    result.status, result.message = "failure", "exited with " .. tostring(code)
+  end
+  if closes and CAN_CLOSE_ON_EXIT then close_state() end
+  finish()
+end
+
 ---@param config table
 return function(config)
   local path = config.script
-
-  local function finish(status, message)
-    host.report(status, path, message)
-    host.next_script()
-  end
-
-  -- Any code but 0 fails, also 256, which a shell would take for 0.
-  function os.exit(code)
-    if code == nil or code == true or tonumber(code) == 0 then
-      finish("success")
-    end
-    finish("failure", "exited with " .. tostring(code))
-  end
-
-  host.file(path)
+  result.path = path
+  os.exit = exit
   host.begin(path)
-  _G.arg = { [-1] = "lua", [0] = path }
+  _G.arg = { [-1] = config.interpreter, [0] = path }
   local ok, problem = loadfile(path)
   if ok then
     ok, problem = xpcall(ok, describe)
   end
-  finish(ok and "success" or "error", not ok and tostring(problem) or nil)
+  result.status, result.message = ok and "success" or "error", not ok and tostring(problem) or nil
+  close_state()
 end

@@ -3,29 +3,35 @@
 use serde_json::Value;
 
 use super::{Reader, text};
-use crate::generate::Failure;
-use crate::generate::audit::add;
+use crate::generate::audit::Tokens;
+use crate::generate::failure::Complaint;
 
 pub(super) fn read(reader: &mut Reader, event: &Value) {
     let item = &event["item"];
     if item["type"].as_str().is_some_and(|kind| kind != "error") {
-        reader.failure = None;
+        reader.hear_model();
     }
     match (text(&event["type"]), text(&item["type"])) {
         ("thread.started" | "turn.started", _) => reader.start(),
         ("item.completed", "agent_message") => reader.reply = Some(text(&item["text"]).to_owned()),
         ("item.completed", "command_execution" | "file_change" | "mcp_tool_call" | "web_search" | "todo_list") => {
-            reader.call(&item["type"], &item["command"]);
+            reader.call(&item["id"], &item["type"], &item["command"]);
         }
         ("turn.completed", _) => {
-            (reader.concluded, reader.failure) = (true, None);
-            add(&mut reader.audit.input_tokens, Reader::tokens(&event["usage"], &["input_tokens"]));
-            add(&mut reader.audit.output_tokens, Reader::tokens(&event["usage"], &["output_tokens"]));
+            let usage = &event["usage"];
+            reader.concluded = true;
+            reader.hear_model();
+            reader.audit.add_tokens(Tokens {
+                input: &[&usage["input_tokens"]],
+                cached: &usage["cached_input_tokens"],
+                output: &[&usage["output_tokens"]],
+            });
         }
-        // It may be a harmless reconnect, so it stands only if nothing comes after it.
-        ("error", _) => reader.failure = Some(Failure::Transient(text(&event["message"]).to_owned())),
+        // It may be a harmless reconnect, so it stands only if nothing comes after it, and never stops the run.
+        ("error", _) => reader.complain(Complaint::passing(text(&event["message"]))),
         ("turn.failed", _) => {
-            (reader.concluded, reader.failure) = (true, Some(Failure::of(text(&event["error"]["message"]))))
+            reader.concluded = true;
+            reader.complain(Complaint::new(event, text(&event["error"]["message"])));
         }
         _ => {}
     }

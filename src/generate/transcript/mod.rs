@@ -2,7 +2,9 @@
 
 mod claude;
 mod codex;
+mod gemini;
 mod kiro;
+mod opencode;
 mod pi;
 #[cfg(test)]
 mod tests;
@@ -12,28 +14,59 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Audit, Failure};
+use super::Audit;
+use super::failure::{Complaint, Response};
+
+/// How agents say that a call's arguments were wrong.
+const MALFORMED: [&str; 3] = ["InputValidationError", "invalid arguments", "invalid_tool_params"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Stream {
+pub(crate) enum TranscriptFormat {
     /// Tells nothing.
     #[default]
     Text,
-    #[serde(alias = "codebuddy")]
     Claude,
+    Codebuddy,
+    Qwen,
     Codex,
+    Gemini,
+    Opencode,
     Pi,
     Kiro,
 }
 
+impl TranscriptFormat {
+    pub(super) fn names_the_model(self) -> bool {
+        matches!(self, Self::Claude | Self::Codebuddy | Self::Qwen | Self::Gemini | Self::Pi)
+    }
+
+    pub(super) fn tells_the_cost(self) -> bool {
+        self == Self::Claude || self.tells_each_turns_cost()
+    }
+
+    pub(super) fn tells_each_turns_cost(self) -> bool {
+        matches!(self, Self::Opencode | Self::Pi)
+    }
+
+    /// Whether its agent passes over a skill whose front matter lacks a name or a description.
+    pub(super) fn needs_front_matter(self) -> bool {
+        !matches!(self, Self::Text | Self::Claude | Self::Codebuddy)
+    }
+
+    /// Whether its agent keeps a skill with `disable-model-invocation` from the model.
+    pub(super) fn can_withhold_a_skill(self) -> bool {
+        matches!(self, Self::Claude | Self::Codebuddy | Self::Qwen | Self::Pi)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Reader<'a> {
-    stream: Stream,
+    format: TranscriptFormat,
     skill: Option<&'a str>,
     pub(super) audit: Audit,
-    /// The service's last error, unless a reply came after it.
-    pub(super) failure: Option<Failure>,
+    /// The last error, unless the model replied after it.
+    pub(super) complaint: Option<Complaint>,
     /// Whether the stream's closing event has come.
     pub(super) concluded: bool,
     pub(super) reply: Option<String>,
@@ -41,21 +74,26 @@ pub(crate) struct Reader<'a> {
     offered: Option<BTreeSet<String>>,
     /// Ids of what a stream repeats.
     seen: HashSet<String>,
+    /// The id of the call that asks the agent for the skill by its name.
+    skill_call: Option<Value>,
+    was_skill_refused: bool,
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(stream: Stream, skill: Option<&'a str>) -> Self {
-        Self { stream, skill, ..Self::default() }
+    pub(crate) fn new(format: TranscriptFormat, skill: Option<&'a str>) -> Self {
+        Self { format, skill, ..Self::default() }
     }
 
     /// Lines that are no JSON, such as a cut-off last one, and unknown events are passed over.
     pub(crate) fn read(&mut self, line: &[u8]) {
-        let read = match self.stream {
-            Stream::Text => return,
-            Stream::Claude => claude::read,
-            Stream::Codex => codex::read,
-            Stream::Pi => pi::read,
-            Stream::Kiro => kiro::read,
+        let read = match self.format {
+            TranscriptFormat::Text => return,
+            TranscriptFormat::Claude | TranscriptFormat::Codebuddy | TranscriptFormat::Qwen => claude::read,
+            TranscriptFormat::Gemini => gemini::read,
+            TranscriptFormat::Opencode => opencode::read,
+            TranscriptFormat::Codex => codex::read,
+            TranscriptFormat::Pi => pi::read,
+            TranscriptFormat::Kiro => kiro::read,
         };
         if let Ok(event @ Value::Object(_)) = serde_json::from_str(&String::from_utf8_lossy(line)) {
             read(self, &event);
@@ -63,6 +101,10 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn audit(mut self, declared: Option<&[String]>) -> Audit {
+        // A refusal counts only at the end, as the model may still get the skill with another call.
+        if self.was_skill_refused && self.audit.skill_used != Some(true) {
+            self.audit.skill_loaded = Some(false);
+        }
         let used = self.audit.tools.as_ref().map(|tools| tools.keys().cloned().collect());
         self.audit.tools_differing = declared.zip(self.offered.clone().or(used)).map(|(declared, mut had)| {
             let missing = declared.iter().filter(|tool| self.offered.is_some() && !had.contains(*tool));
@@ -73,10 +115,30 @@ impl<'a> Reader<'a> {
         self.audit
     }
 
-    /// Whether the stream has begun, and shows nothing from the model yet.
+    /// Whether the stream shows nothing from the model yet. OpenCode prints nothing at all until then.
     pub(super) fn is_waiting(&self) -> bool {
         let has_replied = self.reply.is_some() || self.audit.turns.is_some_and(|turns| turns > 0);
-        !has_replied && self.audit.tools.as_ref().is_some_and(|tools| tools.is_empty())
+        let has_called_none = self.audit.tools.as_ref().map(|tools| tools.is_empty());
+        !has_replied && has_called_none.unwrap_or(self.format == TranscriptFormat::Opencode)
+    }
+
+    /// Whether the last error is one that stops the run.
+    pub(super) fn is_hopeless(&self) -> bool {
+        self.complaint.as_ref().is_some_and(|complaint| complaint.response() == Response::Stop)
+    }
+
+    /// An error that stops the run stands, whatever the agent prints while it is being ended.
+    fn complain(&mut self, complaint: Complaint) {
+        if !self.is_hopeless() {
+            self.complaint = Some(complaint);
+        }
+    }
+
+    /// The model has replied, so an earlier error has passed.
+    fn hear_model(&mut self) {
+        if !self.is_hopeless() {
+            self.complaint = None;
+        }
     }
 
     /// From here on, no tool call means none was made.
@@ -89,23 +151,25 @@ impl<'a> Reader<'a> {
         id.as_str().is_none_or(|id| self.seen.insert(id.to_owned()))
     }
 
-    fn call(&mut self, tool: &Value, input: &Value) {
+    fn call(&mut self, id: &Value, tool: &Value, input: &Value) {
         *self.audit.tools.get_or_insert_default().entry(text(tool).to_owned()).or_default() += 1;
-        if self
-            .skill
-            .is_some_and(|skill| input["skill"] == skill || input.to_string().contains(&format!("{skill}/SKILL.md")))
-        {
+        let Some(skill) = self.skill.filter(|_| self.audit.skill_used != Some(true)) else { return };
+        let is_skill_tool = text(tool).to_lowercase().ends_with("skill");
+        let asks_for_it = input["skill"] == skill || is_skill_tool && input["name"] == skill;
+        if asks_for_it {
+            self.skill_call = Some(id.clone());
+        }
+        if asks_for_it || input.to_string().contains(&format!("{skill}/SKILL.md")) {
             self.audit.skill_used = Some(true);
         }
     }
 
-    /// Each of `names` is a count of tokens. A wrong one cannot overflow.
-    fn tokens(usage: &Value, names: &[&str]) -> Option<u64> {
-        names
-            .iter()
-            .filter_map(|name| usage[name].as_u64())
-            .map(|count| count.min(1 << 32))
-            .reduce(|sum, count| sum + count)
+    /// An agent may list a skill, and yet refuse to hand it to the model.
+    fn call_failed(&mut self, id: &Value, error: &Value) {
+        if self.skill_call.as_ref() == Some(id) {
+            self.was_skill_refused |= !MALFORMED.iter().any(|words| error.to_string().contains(words));
+            self.audit.skill_used = Some(false);
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::{Reader, list, text};
-use crate::generate::audit::add;
-use crate::generate::{Ending, Failure};
+use crate::generate::Ending;
+use crate::generate::audit::{Tokens, add};
+use crate::generate::failure::Complaint;
 
 pub(super) fn read(reader: &mut Reader, event: &Value) {
     let message = &event["message"];
@@ -16,7 +17,7 @@ pub(super) fn read(reader: &mut Reader, event: &Value) {
         }
         ("agent_end", _) => reader.concluded = true,
         ("compaction_start", _) => add(&mut reader.audit.compactions, Some(1)),
-        ("tool_execution_start", _) => reader.call(&event["toolName"], &event["args"]),
+        ("tool_execution_start", _) => reader.call(&event["toolCallId"], &event["toolName"], &event["args"]),
         ("message_end", "system") if reader.offered.is_none() => {
             let skills = text(&message["sections"]["skills"]);
             reader.audit.skill_loaded = reader.skill.map(|skill| skills.contains(&format!("<name>{skill}</name>")));
@@ -29,14 +30,24 @@ pub(super) fn read(reader: &mut Reader, event: &Value) {
 }
 
 fn assistant(reader: &mut Reader, message: &Value) {
-    let (audit, usage, stop) = (&mut reader.audit, &message["usage"], text(&message["stopReason"]));
-    reader.failure = matches!(stop, "error" | "aborted").then(|| Failure::of(text(&message["errorMessage"])));
+    let stop = text(&message["stopReason"]);
+    let has_failed = matches!(stop, "error" | "aborted");
+    if has_failed {
+        reader.complain(Complaint::from_words(text(&message["errorMessage"])));
+    } else {
+        reader.hear_model();
+    }
     reader.reply = Some(list(&message["content"]).iter().map(|block| text(&block["text"])).collect());
     reader.concluded = stop == "stop";
+
+    let (audit, usage) = (&mut reader.audit, &message["usage"]);
     audit.ending = if stop == "length" { Ending::CutOff } else { Ending::Finished };
     audit.models.extend(message["model"].as_str().map(str::to_owned));
-    add(&mut audit.turns, Some(u32::from(reader.failure.is_none())));
-    add(&mut audit.input_tokens, Reader::tokens(usage, &["input", "cacheRead", "cacheWrite"]));
-    add(&mut audit.output_tokens, Reader::tokens(usage, &["output"]));
+    add(&mut audit.turns, Some(u32::from(!has_failed)));
     add(&mut audit.cost_usd, usage["cost"]["total"].as_f64());
+    audit.add_tokens(Tokens {
+        input: &[&usage["input"], &usage["cacheRead"], &usage["cacheWrite"]],
+        cached: &usage["cacheRead"],
+        output: &[&usage["output"]],
+    });
 }

@@ -1,10 +1,16 @@
 //! A default dropped: `x or 0` becomes `x`.
 
-use super::{Edit, swap};
+use super::{Edit, Operator, Rule, swap};
 use crate::mutate::edit::must_stay;
 use crate::source::{Kind, Node, Span};
 
-pub(super) fn edits(node: Node) -> Option<Vec<Edit>> {
+pub(super) const OPERATOR: Operator = Operator {
+    name: "default-dropped",
+    habit: "Leave out each optional field and argument in some test, and assert what its default leads to.",
+    rule: Rule::Classic(edits),
+};
+
+fn edits(node: Node) -> Option<Vec<Edit>> {
     let (value, default) = (node.operator() == b"or").then(|| (node.first(), node.last()))?;
     // `a and b or c` is a choice, and `a > b or c` a condition.
     let is_lookup = |side: Node| matches!(side.kind(), Kind::Name(_) | Kind::Field(_) | Kind::Index);

@@ -1,10 +1,15 @@
 //! A guard removed: an `if` with one branch, which leaves by `return`, `error` or `goto`.
 
-use super::Edit;
-use crate::source::{Kind, Node};
+use super::{Edit, Operator, Rule};
+use crate::mutate::analysis::is_guard;
+use crate::source::Node;
 
-pub(super) fn edits(node: Node) -> Option<Vec<Edit>> {
-    let last = (node.kind() == Kind::If && node.children().count() == 2).then(|| node.last().last())?;
-    let raises = last.kind() == Kind::CallStatement && last.first().first().text() == b"error";
-    (raises || matches!(last.kind(), Kind::Return | Kind::Goto)).then(|| Edit::remove(node))
+pub(super) const OPERATOR: Operator = Operator {
+    name: "guard-removed",
+    habit: "Give every refusal a test whose input is valid in all other respects.",
+    rule: Rule::Classic(edits),
+};
+
+fn edits(node: Node) -> Option<Vec<Edit>> {
+    is_guard(node).then(|| Edit::remove(node))
 }

@@ -1,9 +1,15 @@
 //! A loop cut short after its first round.
 
-use super::Edit;
+use super::{Edit, Operator, Rule};
 use crate::source::{Kind, Node, Span};
 
-pub(super) fn edits(node: Node) -> Option<Vec<Edit>> {
+pub(super) const OPERATOR: Operator = Operator {
+    name: "loop-cut-short",
+    habit: "Give every loop several items, and assert what becomes of the later ones.",
+    rule: Rule::Classic(edits),
+};
+
+fn edits(node: Node) -> Option<Vec<Edit>> {
     let body = match node.kind() {
         Kind::For | Kind::While => node.last(),
         Kind::Repeat => node.first(),

@@ -1,9 +1,15 @@
 //! A number off by one: `5` becomes `6`.
 
-use super::Edit;
+use super::{Edit, Operator, Rule};
 use crate::source::{Kind, Node};
 
-pub(super) fn edits(node: Node) -> Option<Vec<Edit>> {
+pub(super) const OPERATOR: Operator = Operator {
+    name: "number-off-by-one",
+    habit: "Assert exact numbers, with inputs for which every constant changes the result.",
+    rule: Rule::Classic(edits),
+};
+
+fn edits(node: Node) -> Option<Vec<Edit>> {
     let text = (node.kind() == Kind::Number).then(|| String::from_utf8_lossy(node.text()).to_lowercase())?;
     let plus_one = |integer: i64| integer.checked_add(1);
     let hexadecimal = || Some(format!("{:#x}", plus_one(i64::from_str_radix(text.strip_prefix("0x")?, 16).ok()?)?));

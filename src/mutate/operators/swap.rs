@@ -1,6 +1,7 @@
 //! What operators on expressions share: brackets that keep the tree as it was meant.
 
 use super::Edit;
+use crate::mutate::analysis::{gives_several_values, takes_several_values};
 use crate::source::{Kind, Node};
 
 /// Replaces a binary operator by its partner in `pairs`.
@@ -22,14 +23,7 @@ pub(super) fn edits(node: Node, pairs: &[(&str, &str)]) -> Option<Vec<Edit>> {
 
 /// Brackets for `value` where, in the place of `replaced`, it would give several values instead of one.
 pub(super) fn one_value(value: Node, replaced: Node) -> Vec<Edit> {
-    let list = replaced.parent();
-    let takes_several = match list.kind() {
-        Kind::Return | Kind::Call => list.last() == replaced,
-        Kind::Local | Kind::Assign(_) => list.children().count() > 2,
-        Kind::Entry => list.first() == replaced,
-        kind => kind == Kind::For,
-    };
-    if takes_several && (value.kind() == Kind::Call || value.text() == b"...") {
+    if takes_several_values(replaced) && gives_several_values(value) {
         Edit::around(value, "(", ")")
     } else {
         Vec::new()

@@ -1,13 +1,14 @@
 //! What was measured, and with what.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::benchset::Pins;
-use crate::exec::Limits;
+use crate::files;
 
 /// How many digits of a digest are shown, and the fewest that a pin takes.
 const SHORT: usize = 8;
@@ -26,6 +27,12 @@ pub(crate) struct Manifest {
     /// Whether the answers were replayed.
     pub recorded: bool,
     pub isolation: String,
+    /// The version of Landlock whose rules the kernel enforced on the generator.
+    #[serde(default)]
+    pub landlock_abi: Option<u32>,
+    /// The project's own files for agents that the runner let in.
+    #[serde(default)]
+    pub agent_files: Vec<String>,
     pub skill: Option<String>,
     /// The one asked for.
     pub model: Option<String>,
@@ -33,14 +40,31 @@ pub(crate) struct Manifest {
     pub models: BTreeSet<String>,
     /// The agent program's version.
     pub agent: Option<String>,
-    pub limits: Limits,
+    /// By the names of `benchset.yaml`.
+    pub limits: serde_json::Map<String, serde_json::Value>,
+    /// Every other key of `benchset.yaml` that can move a grade. The first release stored none.
+    #[serde(default)]
+    pub settings: BTreeMap<String, serde_json::Value>,
+    /// The skill and the recordings, where the project holds them and its copy does not; from the project's root.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden: Vec<PathBuf>,
     pub digests: Digests,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Digests {
     pub skill: Option<String>,
+    /// Of the project on which the answers were graded.
     pub code: String,
+    /// Of the project that the generator saw, where that was another for some answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code_seen: Option<String>,
+    /// Of what tests can read beside the project: the prelude, further modules and granted files.
+    #[serde(default)]
+    pub surroundings: Option<String>,
+    /// Of the source of the evalsuite that graded.
+    #[serde(default)]
+    pub tool: Option<String>,
     pub key: String,
     /// Of the built-in harness and `setup` together.
     pub harness: String,
@@ -48,6 +72,17 @@ pub(crate) struct Digests {
     pub setup: String,
     pub prompt: String,
     pub runner: String,
+    /// Of the runner without its retries, pauses and budgets.
+    #[serde(default)]
+    pub generator: Option<String>,
+}
+
+impl Digests {
+    /// Notes that some answers come from a run with these digests.
+    pub(crate) fn note_code_seen(&mut self, earlier: &Self) {
+        let seen = [self.code_seen.take(), earlier.code_seen.clone(), Some(earlier.code.clone())];
+        self.code_seen = seen.into_iter().flatten().find(|seen| *seen != self.code);
+    }
 }
 
 /// Part `index`, from 1, of `count`.
@@ -81,69 +116,115 @@ impl Shard {
 }
 
 /// Named values that two manifests are compared by.
-type Facets = Vec<(&'static str, String)>;
+type Facets = Vec<(String, String)>;
+
+fn facets<const N: usize>(values: [(&str, String); N]) -> Facets {
+    values.map(|(name, value)| (name.to_owned(), value)).into()
+}
 
 fn short(digest: &str) -> String {
     digest.chars().take(SHORT).collect()
 }
 
+/// A value that only one side has recorded is unknown, and no difference.
 fn differences(old: Facets, new: Facets) -> Vec<String> {
-    let changed = old.into_iter().zip(new).filter(|(old, new)| old != new);
-    changed.map(|((name, old), (_, new))| format!("{name} ({old}, then {new})")).collect()
+    let new = BTreeMap::from_iter(new);
+    let change = |(name, old): (String, String)| {
+        let new = new.get(&name).filter(|new| **new != old)?;
+        Some(format!("{name} ({old}, then {new})"))
+    };
+    old.into_iter().filter_map(change).collect()
 }
 
 impl Manifest {
-    /// What a difference in score may be put down to.
-    fn subject(&self, named_models: bool) -> Facets {
-        let Digests { skill, code, prompt, runner, .. } = &self.digests;
+    /// Who wrote the answers, with one of the runner's digests.
+    fn generator(&self, named_models: bool, runner: &str) -> Facets {
+        let Digests { skill, prompt, .. } = &self.digests;
         let named = Some(Vec::from_iter(self.models.iter().cloned()).join(" and "))
             .filter(|named| named_models && !named.is_empty());
         let version = self.agent.as_ref().map_or(String::new(), |version| format!(" {version}"));
-        vec![
+        facets([
             ("skill", skill.as_deref().map_or("none".to_owned(), short)),
             ("model", named.or(self.model.clone()).unwrap_or("none".to_owned())),
             ("agent", format!("{} {}{version}", self.runner, short(runner))),
             ("prompt", short(prompt)),
-            ("code", short(code)),
-        ]
+        ])
+    }
+
+    fn code(&self) -> Facets {
+        let mut code = facets([("code", short(&self.digests.code))]);
+        code.extend(
+            self.digests.surroundings.iter().map(|digest| ("code beside the project".to_owned(), short(digest))),
+        );
+        code
     }
 
     fn grading(&self) -> Facets {
-        let limits = serde_json::json!(self.limits);
-        let each = limits.as_object().into_iter().flatten().map(|(name, value)| ("limits", format!("{name}={value}")));
-        [
+        let mut grading = facets([
             ("lua", self.lua.clone()),
             ("repeats", self.repeats.to_string()),
             ("harness settings", short(&self.digests.setup)),
-        ]
-        .into_iter()
-        .chain(each)
-        .collect()
+        ]);
+        grading.extend(self.limits.iter().map(|(name, value)| (format!("limits.{name}"), value.to_string())));
+        grading.extend(self.settings.iter().map(|(name, value)| (name.clone(), value.to_string())));
+        grading
     }
 
-    fn inputs(&self) -> Facets {
-        let rest = [
-            ("evalsuite", self.evalsuite.clone()),
-            ("benchset", self.benchset.clone()),
-            ("key", short(&self.digests.key)),
-            ("harness", short(&self.digests.harness)),
-            ("k", self.k.to_string()),
-            ("seed", self.seed.to_string()),
-        ];
-        [self.subject(false), self.grading(), rest.into()].concat()
+    fn tool(&self) -> Facets {
+        let build = self.digests.tool.as_deref().map_or("of an unknown build".to_owned(), short);
+        facets([("evalsuite", format!("{} {build}", self.evalsuite)), ("harness", short(&self.digests.harness))])
     }
 
-    pub(crate) fn changes_of_subject(&self, new: &Self) -> Vec<String> {
-        differences(self.subject(true), new.subject(true))
+    /// A short name for all that decides which answers come.
+    pub(crate) fn generator_digest(&self) -> String {
+        let runner = self.digests.generator.as_ref().unwrap_or(&self.digests.runner);
+        let values = [self.generator(false, runner), self.code()].concat().into_iter().map(|(_, value)| value);
+        short(&files::digest(values.chain([self.benchset.clone()])))
+    }
+
+    /// What a difference in score may be put down to.
+    pub(crate) fn changes_of_generator(&self, new: &Self) -> Vec<String> {
+        let [before, after] = [self, new].map(|manifest| manifest.generator(true, &manifest.digests.runner));
+        [differences(before, after), self.changes_of_code(new)].concat()
+    }
+
+    /// Answers can be part of one run only if their manifests do not differ in these. Retries, pauses and budgets may.
+    pub(crate) fn changes_of_author(&self, new: &Self) -> Vec<String> {
+        let both = self.digests.generator.as_ref().zip(new.digests.generator.as_ref());
+        let (before, after) = both.unwrap_or((&self.digests.runner, &new.digests.runner));
+        differences(self.generator(false, before), new.generator(false, after))
+    }
+
+    pub(crate) fn changes_of_code(&self, new: &Self) -> Vec<String> {
+        differences(self.code(), new.code())
     }
 
     pub(crate) fn changes_of_grading(&self, new: &Self) -> Vec<String> {
         differences(self.grading(), new.grading())
     }
 
-    /// Attempts belong to one run only if there are none.
+    pub(crate) fn changes_of_tool(&self, new: &Self) -> Vec<String> {
+        differences(self.tool(), new.tool())
+    }
+
+    /// Shards can be merged, and a run resumed, only if their manifests do not differ in these.
     pub(crate) fn changes_of_input(&self, new: &Self) -> Vec<String> {
-        differences(self.inputs(), new.inputs())
+        let [before, after] = [self, new]
+            .map(|manifest| facets([("benchset", manifest.benchset.clone()), ("seed", manifest.seed.to_string())]));
+        [
+            self.changes_of_author(new),
+            self.changes_of_code(new),
+            self.changes_of_grading(new),
+            differences(before, after),
+        ]
+        .concat()
+    }
+
+    /// Shards must not differ in these either, as they decide which attempts there are and how they were graded.
+    pub(crate) fn changes_between_shards(&self, other: &Self) -> Vec<String> {
+        let [own, theirs] = [self, other]
+            .map(|manifest| facets([("key", short(&manifest.digests.key)), ("k", manifest.k.to_string())]));
+        [self.changes_of_input(other), self.changes_of_tool(other), differences(own, theirs)].concat()
     }
 
     /// A runner that `names_its_model` is held to that pin by its transcripts, as the name asked for may be an alias.

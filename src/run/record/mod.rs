@@ -1,82 +1,62 @@
 //! What a run measured, as `summary.json` and `attempts.csv` hold it.
 
+mod detail;
 mod folder;
 mod manifest;
+mod question;
+mod replace;
+mod stored;
 mod table;
+mod write;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use detail::Detail;
 pub(crate) use folder::Folder;
-pub(super) use folder::Lock;
+pub(super) use folder::{Lock, Stage};
 pub(super) use manifest::Digests;
 pub(crate) use manifest::{Manifest, Shard};
+pub(crate) use question::{MutantRecord, QuestionRecord};
 
-use super::Figures;
+use super::{Figures, Interval, Measure};
 use crate::benchset::yaml::Format;
+use crate::benchset::{Answer, answer_digest};
+use crate::exec::{Coverage, Verdict};
 use crate::files;
 use crate::generate::Audit;
-use crate::grade::{Coverage, Grade, Outcome};
-use crate::key::{Entry, Standing};
-use crate::mutate::{Mutant, MutantId};
+use crate::grade::{Grade, Outcome};
+use crate::mutate::MutantId;
 use crate::stats::{Rate, Sample};
-use crate::text::Encoding;
+use stored::SummaryFile;
 
 const SUMMARY: &str = "summary.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Status {
+pub(crate) enum RunStatus {
     Complete,
     Incomplete,
     DryRun,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Run {
     /// As the user called it.
-    #[serde(skip)]
     pub name: String,
     /// Where its attempts are stored, if it was read from there.
-    #[serde(skip)]
     pub folder: Option<Folder>,
-    format: Format,
     /// Whether the folder holds only the summary and the answers.
-    #[serde(default)]
     pub baseline: bool,
     /// A bare `attempts.csv` has none, and of its questions only the ids.
     pub manifest: Option<Manifest>,
-    pub questions: Vec<Asked>,
+    pub questions: Vec<QuestionRecord>,
     /// In the order of the questions, and then by number.
     pub attempts: Vec<Attempt>,
-}
-
-/// A question as it was graded, so that a run can be read without its benchset.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Asked {
-    pub id: String,
-    pub file: PathBuf,
-    pub function: String,
-    pub scenario: Option<String>,
-    pub archetype: Option<String>,
-    pub fingerprint: String,
-    /// Of the first line of `source`.
-    pub line: u32,
-    pub source: String,
-    /// Those that count.
-    pub mutants: Vec<Fault>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Fault {
-    pub id: MutantId,
-    pub operator: String,
-    pub line: u32,
-    /// In characters, from 1.
-    pub column: usize,
-    pub diff: String,
+    /// The calibration answers that were taken out of `attempts` for a comparison.
+    pub left_out: Vec<Attempt>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,110 +66,142 @@ pub(crate) struct Attempt {
     pub attempt: u32,
     pub outcome: Outcome,
     pub killed: usize,
+    /// How many its score is over: all of the question's, less the unjudged ones.
     pub mutants: usize,
     pub kills: Vec<MutantId>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unjudged: Vec<MutantId>,
     pub flaky: usize,
     pub coverage: Option<Coverage>,
     /// Whether the launch finished, so that its answer is stored.
     pub answered: bool,
+    /// Of its answer.
+    #[serde(default)]
+    pub digest: Option<String>,
+    /// Whether its answer took part in choosing the mutants, and so scores too low.
+    #[serde(default)]
+    pub calibration: bool,
+    /// A bare table has none, nor does a baseline of format 1 until it is regraded.
+    #[serde(default)]
+    pub detail: Option<Detail>,
     pub audit: Audit,
 }
 
-impl Fault {
-    pub(crate) fn of(mutant: &Mutant, source: &crate::source::Source, encoding: Encoding) -> Self {
-        let (line, column) = source.position(mutant.place(source).start, encoding);
-        Self {
-            id: mutant.id.clone(),
-            operator: mutant.operator.clone(),
-            line,
-            column,
-            diff: mutant.diff(source, encoding),
-        }
-    }
-}
-
-impl Asked {
-    pub(super) fn of(entry: &Entry, encoding: Encoding) -> Self {
-        let (subject, question) = (&entry.subject, entry.subject.question.clone());
-        Self {
-            id: question.id,
-            file: question.file,
-            function: question.function,
-            scenario: question.scenario,
-            archetype: question.archetype,
-            fingerprint: subject.function.fingerprint(&subject.source),
-            line: *subject.function.lines.start(),
-            source: subject.listing(encoding),
-            mutants: entry
-                .mutants_where(Standing::counts)
-                .iter()
-                .map(|mutant| Fault::of(mutant, &subject.source, encoding))
-                .collect(),
-        }
-    }
-}
-
 impl Attempt {
-    pub(super) fn new(question: &Asked, attempt: u32, grade: &Grade, answered: bool, audit: Audit) -> Self {
-        let kills: Vec<_> =
-            grade.verdicts.iter().filter(|(_, verdict)| verdict.is_kill()).map(|(id, _)| id.clone()).collect();
+    /// Without a grade, its outcome is `infra-error`.
+    pub(super) fn new(
+        question: &QuestionRecord,
+        number: u32,
+        grade: Option<&Grade>,
+        answer: Option<&Answer>,
+        audit: Audit,
+    ) -> Self {
+        let mutants_where =
+            |wanted: fn(&Verdict) -> bool| grade.map_or(Vec::new(), |grade| grade.mutants_where(wanted));
+        let kills = mutants_where(Verdict::is_kill);
+        let unjudged = mutants_where(|verdict| !verdict.is_judged());
+        let digest = answer.and_then(|answer| Self::digest_of(answer, &audit));
         Self {
             question: question.id.clone(),
-            attempt,
-            outcome: grade.outcome,
+            attempt: number,
+            outcome: grade.map_or(Outcome::InfraError, |grade| grade.outcome),
             killed: kills.len(),
-            mutants: question.mutants.len(),
+            mutants: question.mutants.len() - unjudged.len(),
             kills,
-            flaky: grade.verdicts.iter().filter(|(_, verdict)| *verdict == crate::grade::Verdict::Flaky).count(),
-            coverage: grade.coverage,
-            answered,
+            unjudged,
+            flaky: mutants_where(|verdict| *verdict == Verdict::Flaky).len(),
+            coverage: grade.and_then(|grade| grade.coverage),
+            answered: answer.is_some(),
+            calibration: digest.as_ref().is_some_and(|digest| question.calibration.contains(digest)),
+            digest,
+            detail: grade.zip(answer).map(|(grade, answer)| Detail::of(grade, answer)),
             audit,
         }
     }
 
+    /// All empty answers are alike, so one is known by how long its launch took. Were it not, leaving out calibration
+    /// answers would keep their zeros.
+    pub(crate) fn digest_of(answer: &Answer, audit: &Audit) -> Option<String> {
+        if answer.values().all(|bytes| bytes.trim_ascii().is_empty()) {
+            return audit.seconds.map(|seconds| files::digest([seconds.to_string()]));
+        }
+        Some(answer_digest(answer))
+    }
+
+    /// How many mutants its question has.
+    pub(crate) fn planted(&self) -> usize {
+        self.mutants + self.unjudged.len()
+    }
+
     /// What could not be measured has none.
     pub(crate) fn score(&self) -> Option<Rate> {
+        self.outcome.score(self.killed, self.mutants)
+    }
+
+    /// Its score without its red and unsteady tests.
+    pub(crate) fn green_score(&self) -> Option<Rate> {
         match self.outcome {
-            Outcome::InfraError => None,
-            Outcome::Scored => Rate::of(self.killed, self.mutants),
-            _ => Some(Rate(0.0)),
+            Outcome::RunFailed | Outcome::Unstable => self.detail.as_ref()?.green_score,
+            _ => self.score(),
         }
+    }
+
+    /// Whether it passed the gates, and has a verdict on this mutant that is no kill.
+    pub(crate) fn misses(&self, mutant: &MutantId) -> bool {
+        self.outcome == Outcome::Scored && !self.kills.contains(mutant) && !self.unjudged.contains(mutant)
     }
 }
 
 impl Run {
-    pub(super) fn new(manifest: Manifest, questions: Vec<Asked>) -> Self {
+    pub(super) fn new(manifest: Manifest, questions: Vec<QuestionRecord>) -> Self {
         Self { manifest: Some(manifest), questions, ..Self::default() }
     }
 
     /// Reads a run folder, a baseline, a `summary.json` or a bare `attempts.csv`.
     pub(crate) fn read(path: &Path) -> Result<Self> {
+        let is_inside = path.ends_with(SUMMARY) || path.ends_with(table::NAME);
+        Folder(if is_inside { path.with_file_name("") } else { path.to_owned() }).finish_replacing()?;
         let inside = [SUMMARY, table::NAME].map(|name| path.join(name)).into_iter().find(|file| file.exists());
-        ensure!(
-            !path.is_dir() || inside.is_some(),
-            "{} is no run: it holds no {SUMMARY} or {}",
-            path.display(),
-            table::NAME
-        );
+        let name = path.display().to_string();
+        ensure!(!path.is_dir() || inside.is_some(), "{name} is not a run: it holds no {SUMMARY} or {}", table::NAME);
         let file = inside.unwrap_or(path.to_owned());
         // A table does not tell of the attempts that it lacks, so an unfinished run is read through its summary.
-        let summary = Some(file.with_file_name(SUMMARY)).filter(|_| file.ends_with(table::NAME));
-        if let Some(run) =
-            summary.and_then(|beside| Self::read(&beside).ok()).filter(|run| run.status() == Status::Incomplete)
+        if file.ends_with(table::NAME)
+            && let Ok(run) = Self::read(&file.with_file_name(SUMMARY))
+            && run.status() == RunStatus::Incomplete
         {
-            return Ok(Self { name: path.display().to_string(), ..run });
+            return Ok(Self { name, ..run });
         }
-        let is_json = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
-        let mut run = if is_json { files::read_json(&file)? } else { table::read(&file)? };
-        run.name = path.display().to_string();
-        run.folder = file.ends_with(SUMMARY).then(|| Folder(file.with_file_name("")));
+        let mut run = if file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
+            let SummaryFile { baseline, manifest, questions, attempts, .. } = write::read_summary(&file)?;
+            let folder = file.ends_with(SUMMARY).then(|| Folder(file.with_file_name("")));
+            Self { name, folder, baseline, manifest, questions, attempts, left_out: Vec::new() }
+        } else {
+            Self { name, ..table::read(&file)? }
+        };
         // A run that was killed has finished more than its summary knows.
-        if run.status() == Status::Incomplete && !run.baseline && run.folder.as_ref().is_some_and(Folder::has_attempts)
-        {
+        let has_attempts = run.folder.as_ref().is_some_and(Folder::has_attempts);
+        if run.status() == RunStatus::Incomplete && !run.baseline && has_attempts {
             run.refresh()?;
         }
-        run.check().map_err(|error| error.context(format!("{} is not as evalsuite wrote it", file.display())))?;
+        run.check().map_err(|error| error.context(format!("{} is damaged", file.display())))?;
+        run.add_details();
         Ok(run)
+    }
+
+    /// A summary may be older than [`Detail`], while its folder has the grades that tell most of it.
+    fn add_details(&mut self) {
+        let Some(folder) = &self.folder else { return };
+        for attempt in self.attempts.iter_mut().filter(|attempt| attempt.detail.is_none()) {
+            let grade = folder.grade(&attempt.question, attempt.attempt).ok().flatten();
+            attempt.detail = grade.and_then(|grade| Some(Detail::of(&grade, &folder.answer(attempt).ok()?)));
+        }
+    }
+
+    /// The run as it is compared: without the answers that chose the key.
+    pub(crate) fn without_calibration(self) -> Self {
+        let (left_out, attempts) = self.attempts.into_iter().partition(|attempt| attempt.calibration);
+        Self { left_out, attempts, ..self }
     }
 
     /// Ids name folders, and the counts are divided.
@@ -207,7 +219,7 @@ impl Run {
     }
 
     /// The manifest and the folder, which a command that reads answers needs.
-    pub(super) fn stored(&self) -> Result<(&Manifest, &Folder)> {
+    pub(crate) fn stored(&self) -> Result<(&Manifest, &Folder)> {
         let stored = self.manifest.as_ref().zip(self.folder.as_ref());
         stored.ok_or_else(|| anyhow::anyhow!("{} has no stored answers; give a run folder or a baseline", self.name))
     }
@@ -215,31 +227,24 @@ impl Run {
     /// Takes the attempts from the folder's own records.
     pub(super) fn refresh(&mut self) -> Result<()> {
         let (_, folder) = self.stored()?;
-        let found = self.slots().filter_map(|(question, attempt)| folder.attempt(question, attempt).transpose());
-        self.attempts = found.collect::<Result<_>>()?;
-        Ok(())
-    }
-
-    pub(super) fn write(&mut self) -> Result<()> {
-        if let Some(manifest) = &mut self.manifest {
-            manifest.models = self
-                .attempts
-                .iter()
-                .filter(|attempt| attempt.answered)
-                .flat_map(|attempt| attempt.audit.models.clone())
-                .collect();
+        let mut attempts = Vec::new();
+        for (question, number) in self.slots() {
+            attempts.extend(folder.attempt(question, number)?.map(|(_, attempt)| attempt));
         }
-        let (_, folder) = self.stored()?;
-        files::write_json(&folder.0.join(SUMMARY), &self.summary())?;
-        files::write(&folder.0.join(table::NAME), table::write(self)?)
+        self.attempts = attempts;
+        Ok(())
     }
 
     pub(crate) fn summary(&self) -> serde_json::Value {
         let figures = Figures::of(self);
         serde_json::json!({
-            "format": self.format,
+            "format": Format,
             "status": self.status(),
             "kill_rate": figures.kill_rate,
+            "green_kill_rate": Interval::of_rate(Measure::GreenKillRate.estimate(self).as_ref()),
+            "false_alarm_rate": Measure::FalseAlarmRate.estimate(self).map(|estimate| estimate.mean),
+            "losses": self.losses(),
+            "cut_short": self.cut_short(),
             "baseline": self.baseline,
             "manifest": self.manifest,
             "figures": figures,
@@ -250,43 +255,61 @@ impl Run {
 
     pub(crate) fn k(&self) -> u32 {
         let counts = self.questions.iter().map(|question| self.attempts_at(question).count() as u32);
-        let most = || counts.chain(self.attempts.iter().map(|attempt| attempt.attempt)).max().unwrap_or(0);
+        let numbers = self.attempts.iter().chain(&self.left_out).map(|attempt| attempt.attempt);
+        let most = || counts.chain(numbers).max().unwrap_or(0);
         self.manifest.as_ref().map_or_else(most, |manifest| manifest.k)
     }
 
     /// Every attempt that a whole run has.
-    pub(super) fn slots(&self) -> impl Iterator<Item = (&Asked, u32)> {
+    pub(super) fn slots(&self) -> impl Iterator<Item = (&QuestionRecord, u32)> {
         let k = self.k();
         self.questions.iter().flat_map(move |question| (1..=k).map(move |attempt| (question, attempt)))
     }
 
-    pub(crate) fn attempts_at<'a>(&'a self, question: &'a Asked) -> impl Iterator<Item = &'a Attempt> + Clone {
+    /// The attempts that are this run's to make: those of its shard, or all.
+    pub(super) fn share(&self) -> impl Iterator<Item = (&QuestionRecord, u32)> {
+        self.manifest.as_ref().and_then(|manifest| manifest.shard).unwrap_or_default().take(self.slots())
+    }
+
+    /// Raises `k`, unless it is that high already.
+    pub(super) fn grow_to(&mut self, k: u32) {
+        self.manifest.iter_mut().for_each(|manifest| manifest.k = manifest.k.max(k));
+    }
+
+    /// What its own launches have cost, if any tells.
+    pub(crate) fn spent_usd(&self) -> Option<f64> {
+        let own = self.attempts.iter().filter(|attempt| !attempt.audit.reused);
+        own.filter_map(|attempt| attempt.audit.cost_usd).reduce(|sum, cost| sum + cost)
+    }
+
+    pub(crate) fn attempts_at<'a>(&'a self, question: &'a QuestionRecord) -> impl Iterator<Item = &'a Attempt> + Clone {
         self.attempts.iter().filter(|attempt| attempt.question == question.id)
     }
 
     /// The question's attempts that have a score.
-    pub(crate) fn measured<'a>(&'a self, question: &'a Asked) -> impl Iterator<Item = &'a Attempt> + Clone {
+    pub(crate) fn measured<'a>(&'a self, question: &'a QuestionRecord) -> impl Iterator<Item = &'a Attempt> + Clone {
         self.attempts_at(question).filter(|attempt| attempt.score().is_some())
     }
 
-    pub(crate) fn sample(&self, question: &Asked) -> Option<Sample> {
+    pub(crate) fn sample(&self, question: &QuestionRecord) -> Option<Sample> {
         Sample::of(self.attempts_at(question).filter_map(Attempt::score))
     }
 
-    pub(crate) fn question(&self, id: &str) -> Option<&Asked> {
+    pub(crate) fn question(&self, id: &str) -> Option<&QuestionRecord> {
         self.questions.iter().find(|question| question.id == id)
     }
 
     /// How many attempts have a score, and how many should.
     pub(crate) fn progress(&self) -> (usize, usize) {
-        (self.attempts.iter().filter_map(Attempt::score).count(), self.questions.len() * self.k() as usize)
+        let all = self.questions.len() * self.k() as usize;
+        (self.attempts.iter().filter_map(Attempt::score).count(), all.saturating_sub(self.left_out.len()))
     }
 
-    pub(crate) fn status(&self) -> Status {
+    pub(crate) fn status(&self) -> RunStatus {
         match self.progress() {
-            (done, all) if done < all || all == 0 => Status::Incomplete,
-            _ if self.k() == 1 => Status::DryRun,
-            _ => Status::Complete,
+            (done, all) if done < all || self.questions.is_empty() || self.k() == 0 => RunStatus::Incomplete,
+            _ if self.k() == 1 => RunStatus::DryRun,
+            _ => RunStatus::Complete,
         }
     }
 
@@ -303,9 +326,9 @@ impl Run {
 
     /// The attempts of its shard, or of the whole, that have no score, each as `question/attempt`.
     pub(crate) fn missing(&self) -> Vec<String> {
-        let shard = self.manifest.as_ref().and_then(|manifest| manifest.shard).unwrap_or_default();
-        let lacks =
-            |(question, number): &(&Asked, u32)| !self.measured(question).any(|attempt| attempt.attempt == *number);
-        shard.take(self.slots()).filter(lacks).map(|(question, attempt)| format!("{}/{attempt}", question.id)).collect()
+        let lacks = |(question, number): &(&QuestionRecord, u32)| {
+            !self.measured(question).any(|attempt| attempt.attempt == *number)
+        };
+        self.share().filter(lacks).map(|(question, attempt)| format!("{}/{attempt}", question.id)).collect()
     }
 }

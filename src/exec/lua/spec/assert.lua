@@ -93,8 +93,9 @@ function assert.register(_, namespace, name, callback, positive_message, negativ
   registry[namespace] = registry[namespace] or {}
   -- The built-in matchers go first, or loading them later would undo this.
   if namespace == "matcher" then import("spec/match") end
-  registry[namespace][lower(name)] =
-    { callback = callback, positive_message = positive_message, negative_message = negative_message }
+  registry[namespace][lower(name)] = {
+    name = lower(name), callback = callback, positive_message = positive_message, negative_message = negative_message,
+  }
   chain.invalidate()
 end
 
@@ -133,9 +134,9 @@ end
 local get_level = assert.get_level
 
 return setmetatable(assert, {
-  __call = function(_, ...)
-    if ... then return ... end
-    local _, message, level = ...
+  -- As luassert's does, it returns at least three values, which matters as the last argument of a call.
+  __call = function(_, value, message, level, ...)
+    if value then return value, message, level, ... end
     if message == nil then message = "assertion failed!" end
     outcome.fail(message, get_level(nil, level))
   end,

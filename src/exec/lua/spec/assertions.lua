@@ -1,7 +1,7 @@
 -- The assertions that nearly every suite uses. Each is `fun(state, ...)` and returns its arguments when it holds.
 local import, host = ...
 local std = import("spec/std")
-local same = import("spec/compare").same
+local compare = import("spec/compare")
 local getinfo, next, select, type = std.getinfo, std.next, std.select, std.type
 
 ---Whether an error raised now would end the running test: only a C function can catch one.
@@ -19,7 +19,11 @@ end
 
 -- Everything about a failure is in a file that a green suite never loads. Nobody reads a mutant's message.
 local function explain()
-  if host.is_mutant() and ends_the_test() then host.report("failure", import("spec/blocks").test.name) end
+  local skips_messages, goes_on = host.skips_messages()
+  if skips_messages and ends_the_test() then
+    if not goes_on then host.report("failure", import("spec/blocks").test.name) end
+    import("spec/outcome").fail("")
+  end
   return import("spec/explain")
 end
 
@@ -28,7 +32,7 @@ local assertions = {}
 function assertions.same(state, ...)
   local expected, actual, message = ...
   if actual == nil and select("#", ...) < 2 then explain().too_few("same", 2, ...) end
-  if same(expected, actual) ~= state.mod then explain().not_same(state, message, expected, actual) end
+  if compare.same(expected, actual) ~= state.mod then explain().not_same(state, message, expected, actual) end
   return ...
 end
 

@@ -5,6 +5,9 @@ local environment = import("spec/environment")
 local outcome = import("spec/outcome")
 local find, next, tostring, type = std.find, std.next, std.tostring, std.type
 
+-- busted hands the reason back from `__tostring`, where only Lua 5.1 and LuaJIT take `nil`.
+local PENDING_NEEDS_REASON = _VERSION ~= "Lua 5.1"
+
 ---@class Element: Scope
 ---@field kind "root"|"file"|"describe"|"insulate"|"expose"|"test"|"pending"
 ---@field title string its own name
@@ -13,6 +16,7 @@ local find, next, tostring, type = std.find, std.next, std.tostring, std.type
 ---@field children Element[]? only a block has them
 ---@field hooks table<string, function[]>? a block's, by kind
 ---@field finally function? a test's
+---@field view table? what subscribers see of it
 
 local blocks = {
   ---@type Element? the block whose body is running
@@ -30,7 +34,16 @@ local function matches_any(name, patterns, prefix)
   return false
 end
 
+---A block is named when one of its tests is.
+local function is_named(name)
+  for i = 1, #settings.names do
+    if find(settings.names[i], name, 1, true) then return true end
+  end
+  return #settings.names == 0
+end
+
 local function is_selected(name, is_block)
+  if not is_named(name) then return false end
   if matches_any(name, settings.exclude_tags, "#") or matches_any(name, settings.filter_out, "") then return false end
   -- A block that is not asked for may hold a test that is.
   if is_block then return true end
@@ -64,8 +77,10 @@ for word, kind in next, {
 } do
   ---@param title string
   ---@param body function
+  ---@return function? declare takes the body, if there is none yet
   api[word] = function(title, body)
     declare(word, kind, title, body)
+    if body == nil then return function(late_body) declare(word, kind, title, late_body) end end
   end
 end
 
@@ -85,7 +100,10 @@ end
 ---@param title string? the test's name, or the reason
 ---@param body function?
 function api.pending(title, body)
-  if blocks.test then outcome.pend(title == nil and "" or title) end
+  if blocks.test and title == nil and PENDING_NEEDS_REASON then
+    outcome.misuse("'pending' in a test needs a reason, as in pending('why')")
+  end
+  if blocks.test then outcome.pend(title or "") end
   local element = declare("pending", "pending", title, body)
   if element then element.place = outcome.place() end
 end
@@ -103,7 +121,7 @@ function api.randomize() end
 ---@param chosen Settings
 function blocks.configure(chosen)
   settings = chosen
-  filtering = #chosen.tags + #chosen.exclude_tags + #chosen.filter + #chosen.filter_out > 0
+  filtering = #chosen.tags + #chosen.exclude_tags + #chosen.filter + #chosen.filter_out + #chosen.names > 0
   for word, kind in next, {
     before_each = "before_each", after_each = "after_each",
     lazy_setup = "lazy_setup", lazy_teardown = "lazy_teardown",

@@ -1,11 +1,11 @@
 -- What `require "busted"` gives: a test file's globals as fields, for helpers and shared modules.
-local import = ...
+local import, host = ...
 local std = import("spec/std")
 local environment = import("spec/environment")
 local outcome = import("spec/outcome")
-local error, next, setmetatable = std.error, std.next, std.setmetatable
+local next, setmetatable = std.next, std.setmetatable
 
-local busted = { version = "2.1.1", gettime = std.time, monotime = std.clock }
+local busted = { version = "2.1.1", gettime = host.wall_clock, monotime = host.wall_clock, sleep = host.sleep }
 
 ---Fails the running test.
 ---@param message any
@@ -13,9 +13,9 @@ function busted.fail(message)
   outcome.fail(message)
 end
 
-for _, name in next, { "subscribe", "unsubscribe", "publish", "sleep" } do
-  busted[name] = function()
-    error("busted." .. name .. " is not supported by the built-in harness; the `command` harness runs real busted", 2)
+for _, name in next, { "subscribe", "unsubscribe", "publish", "parent", "children" } do
+  busted[name] = function(...)
+    return import("spec/events")[name](...)
   end
 end
 

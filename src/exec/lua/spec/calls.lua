@@ -1,9 +1,9 @@
 -- Records the arguments or results of one call, and matches them against expected values and matchers.
 local import = ...
 local std = import("spec/std")
-local same = import("spec/compare").same
+local compare = import("spec/compare")
 local values = import("spec/values")
-local copy, matchers, pack, type = values.copy, values.matchers, std.pack, std.type
+local copy, is_matcher, pack, type = values.copy, values.is_matcher, std.pack, std.type
 
 local calls = {}
 
@@ -27,10 +27,9 @@ function calls.matches(call, expected)
   if vals.n ~= (expected.n or #expected) then return false end
   for i = 1, vals.n do
     local wanted = expected[i]
-    local matcher = matchers[wanted]
-    if matcher then
-      if not wanted((matcher.name == "ref" and call.refs or vals)[i]) then return false end
-    elseif not same(vals[i], wanted, true) then
+    if is_matcher(wanted) then
+      if not wanted((wanted.name == "ref" and call.refs or vals)[i]) then return false end
+    elseif not compare.same(vals[i], wanted, true) then
       return false
     end
   end

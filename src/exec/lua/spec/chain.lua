@@ -3,7 +3,7 @@ local import = ...
 local std = import("spec/std")
 local concat, error, gmatch, insert, lower = std.concat, std.error, std.gmatch, std.insert, std.lower
 local next, pack, rawset, setmetatable, type = std.next, std.pack, std.rawset, std.setmetatable, std.type
-local unpack = std.unpack
+local raw_getmetatable, unpack = std.raw_getmetatable, std.unpack
 
 local function keep() end
 
@@ -91,7 +91,6 @@ end
 ---@param run fun(plan: Plan, state: table, ...): ... calls a chain's assertion or matcher
 ---@param specialise (fun(plan: Plan): function?)? may give a faster `__call` for a plain chain
 function chain.new(namespace, run, specialise)
-  local planners = {}
   local empty
 
   -- A chain continued after a call is `{ chain, state }`.
@@ -108,7 +107,7 @@ function chain.new(namespace, run, specialise)
   end
 
   function Continued.__call(self, ...)
-    return call(planners[self[1]](), self[2], ...)
+    return call(raw_getmetatable(self[1]).planner(), self[2], ...)
   end
 
   local function new_link(tokens)
@@ -144,9 +143,8 @@ function chain.new(namespace, run, specialise)
     resets[#resets + 1] = function()
       plan, Link.__call = nil, first_call
     end
-    local link = setmetatable({}, Link)
-    planners[link] = planner
-    return link
+    Link.planner = planner
+    return setmetatable({}, Link)
   end
 
   empty = new_link({})

@@ -5,7 +5,7 @@ local concat, gmatch, next, pcall, sort = std.concat, std.gmatch, std.next, std.
 local tonumber, tostring, type = std.tonumber, std.tostring, std.type
 
 local function refuse(key, problem)
-  host.refuse(".busted: '" .. tostring(key) .. "' " .. problem)
+  host.refuse_suite(".busted: '" .. tostring(key) .. "' " .. problem)
 end
 
 local function text(key, value)
@@ -56,6 +56,7 @@ local KEYS = {
   ["exclude-tags"] = { "exclude_tags", comma_list },
   filter = { "filter", list },
   ["filter-out"] = { "filter_out", list },
+  name = { "names", list },
   e = { "statements", list },
   helper = { "helper", text },
   Xhelper = { "helper_arguments", comma_list },
@@ -72,7 +73,7 @@ local KEYS = {
 -- busted itself takes the `no-` forms only on its command line.
 local IGNORED = {}
 for key in gmatch([[
-  coverage coverage-config-file output Xoutput verbose lang enable-sound suppress-pending defer-print
+  coverage coverage-config-file output Xoutput verbose lang enable-sound suppress-pending defer-print log-success
   lua ignore-lua loaders seed shuffle shuffle-files shuffle-tests sort-files
   no-coverage no-verbose no-enable-sound no-suppress-pending no-defer-print no-lazy no-auto-insulate no-keep-going
   no-recursive no-shuffle no-shuffle-files no-shuffle-tests no-sort no-sort-files no-sort-tests
@@ -89,7 +90,12 @@ local function sorted_names(map)
   return names
 end
 
-local function apply(name, task, settings)
+local dot_busted = {}
+
+---@param name string
+---@param task table? keys of `.busted` with their values
+---@param settings Settings changed in place
+function dot_busted.apply(name, task, settings)
   if task == nil then return end
   if type(task) ~= "table" then refuse(name, "must be a table of options, not a " .. type(task)) end
   local keys = sorted_names(task)
@@ -108,14 +114,16 @@ end
 ---@param chunk function the compiled `.busted`
 ---@param task string?
 ---@param settings Settings changed in place
-return function(chunk, task, settings)
+function dot_busted.read(chunk, task, settings)
   host.begin(".busted")
   local ok, tasks = pcall(chunk)
-  if not ok then host.refuse(".busted does not run: " .. import("spec/outcome").message(tasks)) end
-  if type(tasks) ~= "table" then host.refuse(".busted must return a table of tasks, such as { default = {} }") end
+  if not ok then host.refuse_suite(".busted does not run: " .. import("spec/outcome").message(tasks)) end
+  if type(tasks) ~= "table" then host.refuse_suite(".busted must return a table of tasks, such as { default = {} }") end
   if task and tasks[task] == nil then
-    host.refuse(".busted has no task '" .. task .. "'; it has: " .. concat(sorted_names(tasks), ", "))
+    host.refuse_suite(".busted has no task '" .. task .. "'; it has: " .. concat(sorted_names(tasks), ", "))
   end
-  apply("_all", tasks._all, settings)
-  apply(task or "default", tasks[task or "default"], settings)
+  dot_busted.apply("_all", tasks._all, settings)
+  dot_busted.apply(task or "default", tasks[task or "default"], settings)
 end
+
+return dot_busted

@@ -149,7 +149,7 @@ function format.value(value, options)
   if kind == "function" or kind == "thread" then return plain_text(value) end
   if kind ~= "table" then return "(" .. kind .. ") " .. plain_text(value) end
   if values.lists[value] then return "(values list) " .. list_text(value) end
-  if values.matchers[value] then
+  if values.is_matcher(value) then
     if not value.arguments then return "(matcher) _ *anything*" end
     return "(matcher) " .. (value.mod and "is." or "no.") .. value.name .. list_text(value.arguments)
   end

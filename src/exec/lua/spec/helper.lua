@@ -6,16 +6,30 @@ local globals, rawget, rawset, require, unpack = std.globals, std.rawget, std.ra
 
 local function run(chunk, problem)
   if not chunk then error(problem, 0) end
-  chunk()
+  return chunk()
 end
 
-local function helper_body(name, arguments)
+---A helper may return a function, which busted calls with its own inner table.
+local function call_returned(returned, name, arguments)
+  local options = { arguments = arguments, language = "en", verbose = false }
+  local ok, problem = returned(import("spec/busted_core"), name, options)
+  if not ok then error(problem or "the function that the helper returns must return true", 0) end
+end
+
+local function helper_body(name, listed)
   local is_file = find(name, "%.lua$")
-  if is_file and not host.list(name) then host.refuse(".busted: the helper " .. name .. " does not exist") end
+  if is_file and not host.list(name) then host.refuse_suite(".busted: the helper " .. name .. " does not exist") end
   return function()
     local outer = rawget(globals, "arg")
-    rawset(globals, "arg", { [0] = name, unpack(arguments) })
-    if is_file then run(loadfile(name)) else require(name) end
+    local arguments = { [-1] = outer[-1], [0] = outer[0], unpack(listed) }
+    rawset(globals, "arg", arguments)
+    local returned
+    if is_file then
+      returned = run(loadfile(name))
+    else
+      returned = require(name)
+    end
+    if std.type(returned) == "function" then call_returned(returned, name, arguments) end
     rawset(globals, "arg", outer)
   end
 end
@@ -27,7 +41,7 @@ return function(settings)
   for i = 1, #settings.statements do
     steps[i] = { name = ".busted e", body = function() run(load(settings.statements[i])) end }
   end
-  if settings.helper then
+  if settings.helper and settings.helper ~= "" then
     steps[#steps + 1] = { name = settings.helper, body = helper_body(settings.helper, settings.helper_arguments) }
   end
   return steps

@@ -85,7 +85,7 @@ local function composite(name, decisive, verdict)
   makers[name] = function(arguments)
     need(name, 1, arguments)
     for i = 1, arguments.n do
-      check(values.matchers[arguments[i]], name, i, "matcher", arguments)
+      check(values.is_matcher(arguments[i]), name, i, "matcher", arguments)
     end
     return function(value)
       for i = 1, arguments.n do
@@ -104,16 +104,12 @@ for name, maker in next, makers do
   chain.registry.matcher[name] = { callback = function(_, arguments) return maker(arguments) end }
 end
 
-local Matcher = {
-  __call = function(self, value)
-    return self.callback(value) == self.mod
-  end,
-}
+function values.Matcher.__call(self, value)
+  return self.callback(value) == self.mod
+end
 
 local function new_matcher(name, mod, callback, arguments)
-  local matcher = setmetatable({ name = name, mod = mod, callback = callback, arguments = arguments }, Matcher)
-  values.matchers[matcher] = { name = name }
-  return matcher
+  return setmetatable({ name = name, mod = mod, callback = callback, arguments = arguments }, values.Matcher)
 end
 
 local start = chain.new("matcher", function(plan, state, ...)
@@ -128,12 +124,12 @@ local match = {
 
 ---@return boolean
 function match.is_matcher(value)
-  return values.matchers[value] ~= nil
+  return values.is_matcher(value)
 end
 
 ---@return boolean
 function match.is_ref_matcher(value)
-  return values.matchers[value] ~= nil and values.matchers[value].name == "ref"
+  return values.is_matcher(value) and value.name == "ref"
 end
 
 return setmetatable(match, { __index = start })

@@ -14,7 +14,7 @@ local function each_callable(root, visit)
     local holder = waiting[#waiting]
     waiting[#waiting] = nil
     for key, value in next, holder do
-      if type(value) == "function" or values.spies[value] then
+      if type(value) == "function" or values.is_spy(value) then
         visit(holder, key, value)
       elseif type(value) == "table" and not seen[value] then
         seen[value], waiting[#waiting + 1] = true, value
@@ -23,12 +23,19 @@ local function each_callable(root, visit)
   end
 end
 
-local function each_spy(object, method)
-  if values.spies[object] then return object[method](object) end
+---@param holders table<table, true> the tables that lead to `object`
+local function each_spy(object, method, holders)
+  if values.is_spy(object) then return object[method](object) end
   if type(object) ~= "table" then return object end
-  each_callable(object, function(_, _, value)
-    if values.spies[value] then value[method](value) end
-  end)
+  if holders[object] then
+    outcome.misuse("mock." .. method .. " overflows luassert's stack on a table that holds itself; " .. method
+      .. " each spy instead")
+  end
+  holders[object] = true
+  for _, value in next, object do
+    each_spy(value, method, holders)
+  end
+  holders[object] = nil
   return object
 end
 
@@ -38,9 +45,9 @@ end
 local function new(object, as_stubs, answer)
   local spy, stub = import("spec/spy"), import("spec/stub")
   if type(object) == "function" then return as_stubs and stub.new(nil, nil, answer) or spy.new(object) end
-  if type(object) ~= "table" or values.spies[object] then return object end
+  if type(object) ~= "table" or values.is_spy(object) then return object end
   each_callable(object, function(holder, key, value)
-    if values.spies[value] then return end
+    if values.is_spy(value) then return end
     if as_stubs then stub.new(holder, key, answer) else spy.on(holder, key) end
   end)
   return object
@@ -50,12 +57,12 @@ local mock = { new = new }
 
 ---Forgets the calls of every spy in a table.
 function mock.clear(object)
-  return each_spy(object, "clear")
+  return each_spy(object, "clear", {})
 end
 
 ---Takes every spy out of a table.
 function mock.revert(object)
-  return each_spy(object, "revert")
+  return each_spy(object, "revert", {})
 end
 
 local function expect(holds, usage)
@@ -114,6 +121,6 @@ end
 
 return setmetatable(mock, {
   __call = function(_, ...)
-    return new(...)
+    return mock.new(...)
   end,
 })

@@ -8,6 +8,7 @@ local FAMILIES = { busted = true, luassert = true, say = true }
 
 local FILES = {
   busted = "spec/busted",
+  ["busted.fixtures"] = "spec/fixtures",
   say = "spec/say",
   luassert = "spec/assert",
   ["luassert.assert"] = "spec/assert",
@@ -15,6 +16,7 @@ local FILES = {
   ["luassert.spy"] = "spec/spy",
   ["luassert.stub"] = "spec/stub",
   ["luassert.mock"] = "spec/mock",
+  ["luassert.namespaces"] = "spec/namespaces",
   ["luassert.state"] = "spec/state",
   ["luassert.util"] = "spec/util",
   ["luassert.compatibility"] = "spec/util",
@@ -32,6 +34,9 @@ local BUILT_IN = {
   ["luassert.matchers.core"] = true,
   ["luassert.modifiers"] = true,
 }
+
+-- Modules look for these in `package.loaded`, to learn that they are under test.
+local PRELOADED = { "busted", "busted.runner", "luassert" }
 
 local function do_nothing() end
 
@@ -53,16 +58,24 @@ local function find_file(name, templates, relative_only)
   end
 end
 
-local modules = {}
+local modules = { find_file = find_file }
 
 ---@param project_path string the project's own templates
 ---@param system_path string the interpreter's, of which only the relative ones are in the project
 function modules.install(project_path, system_path)
+  local function find_own(name)
+    return find_file(name, project_path) or find_file(name, system_path, true)
+  end
+
+  for i = 1, #PRELOADED do
+    local name = PRELOADED[i]
+    if std.loaded[name] == nil and not find_own(name) then std.loaded[name] = load_ours(name) end
+  end
   -- After `package.preload`, where a test may put a fake of its own.
   insert(std.searchers, 2, function(name)
     local family = match(name, "^[^.]*")
     if not FAMILIES[family] or (family == "say" and name ~= "say") then return nil end
-    local path = find_file(name, project_path) or find_file(name, system_path, true)
+    local path = find_own(name)
     if not path then return load_ours end
     local chunk, problem = loadfile(path)
     return chunk or error(problem, 0), path

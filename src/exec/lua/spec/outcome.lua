@@ -16,7 +16,7 @@ end
 
 -- As in busted, what `pcall` catches from a failed assertion is a table with `message` and `__tostring`.
 local Raised = { __tostring = show }
-local statuses = setmetatable({}, { __mode = "k" })
+local statuses = setmetatable({}, { __mode = "k", __unlisted = true })
 
 local function is_user_frame(frame)
   return (frame.currentline or 0) > 0 and sub(frame.source or "", 1, 12) ~= "=[evalsuite]"

@@ -5,7 +5,7 @@ local blocks = import("spec/blocks")
 local environment = import("spec/environment")
 local insulation = import("spec/insulation")
 local outcome = import("spec/outcome")
-local getinfo, sort, type, xpcall = std.getinfo, std.sort, std.type, std.xpcall
+local getinfo, sort, type, unpack, xpcall = std.getinfo, std.sort, std.type, std.unpack, std.xpcall
 local begin, report = host.begin, host.report
 
 local settings
@@ -48,6 +48,30 @@ local function call_or_report(body, name)
   return ok
 end
 
+---Tells subscribers of an event. What they raise is an error of the element.
+---@param channel string[]
+---@param element Element
+---@return boolean ok
+local function publish(channel, element, ...)
+  local events, details = environment.events, std.pack(...)
+  environment.scope = element
+  return call_or_report(function()
+    events.publish(channel, events.view(element), unpack(details, 1, details.n))
+  end, element.name ~= "" and element.name or element.title)
+end
+
+---@param subject "suite"|"file"|"describe"|"test"
+---@param moment "start"|"end"
+---@param element Element
+---@param status string? a test's, at its end
+---@return boolean ok
+local function announce(subject, moment, element, status)
+  local events = environment.events
+  if not events then return true end
+  if subject == "suite" then return publish({ subject, moment }, element, 1, settings.rounds) end
+  return publish({ subject, moment }, element, subject ~= "file" and events.view(element.parent) or nil, status)
+end
+
 local function hook_name(block, kind)
   return block.name == "" and kind or block.name .. " " .. kind
 end
@@ -60,11 +84,13 @@ local function run_hooks(block, kind, test)
   environment.scope, environment.test = block, test
   local all_ok = true
   for i = 1, #hooks do
-    if not test then begin(hook_name(block, kind)) end
-    local ok, raised = call(hooks[i])
-    if not ok then
-      all_ok = false
-      report_raised("error", hook_name(block, kind), raised, hooks[i])
+    if test or begin(hook_name(block, kind)) then
+      environment.reserved = {}
+      local ok, raised = call(hooks[i])
+      if not ok then
+        all_ok = false
+        report_raised("error", hook_name(block, kind), raised, hooks[i])
+      end
     end
   end
   return all_ok
@@ -92,26 +118,36 @@ local function undo_mocks(scope)
   if scope.mocked then import("spec/layers").undo(scope) end
 end
 
+---@return string status
 local function run_test_body(test)
-  environment.scope, environment.test, blocks.test = test, test, test
+  environment.scope, environment.test, environment.reserved, blocks.test = test, test, {}, test
   local ok, raised = call(test.body)
   local status = ok and "success" or outcome.status(raised)
   local red = status == "failure" or status == "error"
   if red then report_raised(status, test.name, raised, test.body) end
   blocks.test = nil
   local place = raised_at
+  if not ok and environment.events then
+    publish({ status, "it" }, test, environment.events.view(test.parent), outcome.message(raised), {})
+  end
   local finished = not test.finally or call_or_report(test.finally, test.name)
-  if red or not finished then return end
-  if ok then return report("success", test.name) end
-  raised_at = place
-  report_raised(status, test.name, raised, test.body)
+  if not finished then return "error" end
+  if ok then
+    report("success", test.name)
+  elseif not red then
+    raised_at = place
+    report_raised(status, test.name, raised, test.body)
+  end
+  return status
 end
 
 local function run_test(test)
-  if not run_lazy_setups(test.parent) then return end
-  begin(test.name)
+  if not run_lazy_setups(test.parent) or not begin(test.name) then return end
   local ok, block = run_before_each(test.parent, test)
-  if ok then run_test_body(test) end
+  if ok then
+    local status = announce("test", "start", test) and run_test_body(test) or "error"
+    announce("test", "end", test, status)
+  end
   while block do
     run_hooks(block, "after_each", test)
     block = block.parent
@@ -145,7 +181,7 @@ local function run_contents(block)
 end
 
 local function run_block_body(block, name, body)
-  environment.scope, environment.test, blocks.open = block, nil, block
+  environment.scope, environment.test, environment.reserved, blocks.open = block, nil, nil, block
   local ok = call_or_report(body, name)
   blocks.open = nil
   return ok
@@ -163,7 +199,11 @@ local function run_block(block, name, insulated)
   block.children, block.hooks = {}, {}
   if insulated then block.saved = insulation.save() end
   if block.kind == "expose" then block.exports_to = parent.parent or parent end
-  if run_block_body(block, name, block.body) then run_contents(block) end
+  local subject = block.kind == "file" and "file" or "describe"
+  environment.test = nil
+  if announce(subject, "start", block) and run_block_body(block, name, block.body) then run_contents(block) end
+  environment.test = nil
+  announce(subject, "end", block)
   undo_mocks(block)
   if insulated then insulation.restore(block.saved) end
   if block.kind == "expose" then expose_to(parent) end
@@ -173,13 +213,16 @@ end
 
 local function run_file(file)
   local path = file.title
-  host.file(path)
-  begin(path)
+  -- Nothing of the last file is held any longer, so that only what it left for others is part of the state.
+  environment.scope, environment.test, environment.reserved = file.parent, nil, nil
+  host.begin_file(path, file.parent)
+  if not begin(path) then return end
   file_source = "@" .. path
   local chunk, problem = environment.load(path)
   if not chunk then return report_raised("error", path, problem) end
   file.body = chunk
   run_block(file, path, settings.auto_insulate)
+  file.body = nil
 end
 
 function run_element(element)
@@ -187,11 +230,12 @@ function run_element(element)
   if kind == "test" then
     run_test(element)
   elseif kind == "pending" then
+    announce("test", "start", element)
     report("pending", element.name, nil, element.place)
+    announce("test", "end", element, "pending")
   elseif kind == "file" then
     run_file(element)
-  else
-    begin(element.name)
+  elseif begin(element.name) then
     run_block(element, element.name, kind == "insulate")
   end
 end
@@ -220,7 +264,9 @@ function runner.run(files, chosen)
       root.children[#root.children + 1] = { kind = "file", title = files[i], name = "", parent = root }
     end
   end
-  run_contents(root)
+  if announce("suite", "start", root) then run_contents(root) end
+  announce("suite", "end", root)
+  if environment.events then call_or_report(function() environment.events.publish({ "exit" }) end, "exit") end
   undo_mocks(root)
 end
 

@@ -4,8 +4,6 @@ local std = import("spec/std")
 local find, loadfile, next, pcall = std.find, std.loadfile, std.next, std.pcall
 
 local PATTERN_LISTS = { "pattern", "exclude_pattern", "tags", "exclude_tags", "filter", "filter_out" }
-local OVERRIDES = { paths = "roots", tags = "tags", exclude_tags = "exclude_tags", filter = "filter",
-  filter_out = "filter_out" }
 
 ---@class Settings
 local function defaults()
@@ -19,6 +17,7 @@ local function defaults()
     exclude_tags = {},
     filter = {},
     filter_out = {},
+    names = {},
     statements = {},
     helper = nil,
     helper_arguments = {},
@@ -38,7 +37,7 @@ local function check_patterns(settings)
       -- Lua finds a fault only on reaching it; a pattern's own text is the subject likeliest to get there.
       local ok, problem = pcall(find, patterns[j], patterns[j])
       if not ok then
-        host.refuse(PATTERN_LISTS[i] .. " '" .. patterns[j] .. "' is not a Lua pattern: " .. problem)
+        host.refuse_suite(PATTERN_LISTS[i] .. " '" .. patterns[j] .. "' is not a Lua pattern: " .. problem)
       end
     end
   end
@@ -48,17 +47,18 @@ end
 ---@return Settings
 return function(config)
   local settings = defaults()
-  if host.list(".busted") then
-    local chunk, problem = loadfile(".busted")
-    if not chunk then host.refuse(".busted does not load: " .. problem) end
-    import("spec/dot_busted")(chunk, config.task, settings)
+  local file = config.config_file or ".busted"
+  if host.list(file) then
+    local chunk, problem = loadfile(file)
+    if not chunk then host.refuse_suite(file .. " does not load: " .. problem) end
+    import("spec/dot_busted").read(chunk, config.task, settings)
+  elseif config.config_file then
+    host.refuse_suite(file .. ": no such file")
   elseif config.task then
-    host.refuse("there is no task '" .. config.task .. "': the project has no .busted file")
+    host.refuse_suite("there is no task '" .. config.task .. "': the project has no .busted file")
   end
-  for option, setting in next, OVERRIDES do
-    local list = config[option]
-    if list and #list > 0 then settings[setting] = list end
-  end
+  if next(config.options) then import("spec/dot_busted").apply("options", config.options, settings) end
+  if #config.paths > 0 then settings.roots = config.paths end
   if config.lpath and config.lpath ~= "" then settings.lpath = config.lpath .. ";" .. settings.lpath end
   check_patterns(settings)
   return settings

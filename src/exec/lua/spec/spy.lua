@@ -1,24 +1,21 @@
 -- Spies: callable tables that record every call and pass it on.
 local import = ...
 local std = import("spec/std")
+local assert = import("spec/assert")
 local calls = import("spec/calls")
 local outcome = import("spec/outcome")
-local state = import("spec/state")
 local values = import("spec/values")
 local record, setmetatable, tostring, type = calls.record, std.setmetatable, std.tostring, std.type
-local add_spy = state.add_spy
 
 local function record_results(self, ...)
   self.returnvals[#self.returnvals + 1] = record(...)
   return ...
 end
 
-local Spy = {
-  __call = function(self, ...)
-    self.calls[#self.calls + 1] = record(...)
-    return record_results(self, self.callback(...))
-  end,
-}
+function values.Spy.__call(self, ...)
+  self.calls[#self.calls + 1] = record(...)
+  return record_results(self, self.callback(...))
+end
 
 local function do_nothing() end
 
@@ -57,39 +54,34 @@ end
 ---@param callback function? what a call is passed on to
 ---@return Spy
 local function new(callback)
-  if callback == nil then callback = do_nothing end
+  callback = callback or do_nothing
   if not values.callable(callback) then
     outcome.misuse("Cannot spy on type '" .. type(callback) .. "', only on functions or callable elements")
   end
   local self = setmetatable({
     calls = {}, returnvals = {}, callback = callback,
     clear = clear, called = called, called_with = called_with, returned_with = returned_with, revert = revert,
-  }, Spy)
-  values.spies[self] = true
-  add_spy(self)
+  }, values.Spy)
+  assert:add_spy(self)
   return self
 end
 
-local spy = { new = new }
+-- As in luassert, one function calls another through this table, so that a helper can wrap it.
+local spy = { new = new, is_spy = values.is_spy }
 
 ---Replaces `target[key]` with a spy on it, until the spy is reverted.
 ---@param target table
 ---@return Spy
 function spy.on(target, key)
   if target == nil then outcome.misuse("spy.on: cannot spy on '" .. tostring(key) .. "' of nil") end
-  local self = new(target[key])
+  local self = spy.new(target[key])
   self.target_table, self.target_key = target, key
   target[key] = self
   return self
 end
 
----@return boolean
-function spy.is_spy(value)
-  return values.spies[value] == true
-end
-
 return setmetatable(spy, {
-  __call = function(_, callback)
-    return new(callback)
+  __call = function(_, ...)
+    return spy.new(...)
   end,
 })

@@ -11,7 +11,10 @@ local function spy_of(state, name)
     outcome.misuse("When calling 'spy(aspy)', 'aspy' must not be the original function, "
       .. "but the spy function replacing the original")
   end
-  if not values.spies[spy] then outcome.misuse("'" .. name .. "' must be chained after 'spy(aspy)'") end
+  -- A deep copy of a spy may have lost its metatable, and has its methods still.
+  if type(spy) ~= "table" or not spy.called then
+    outcome.misuse("'" .. name .. "' must be chained after 'spy(aspy)'")
+  end
   return spy
 end
 

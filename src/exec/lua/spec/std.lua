@@ -49,6 +49,8 @@ return {
   huge = math.huge,
   math_type = math.type,
 
+  open = io.open,
+  getenv = os.getenv,
   clock = os.clock,
   date = os.date,
   time = os.time,

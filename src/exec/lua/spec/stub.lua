@@ -4,7 +4,7 @@ local std = import("spec/std")
 local calls = import("spec/calls")
 local outcome = import("spec/outcome")
 local values = import("spec/values")
-local new_spy = import("spec/spy").new
+local spy = import("spec/spy")
 local pack, select, setmetatable, type, unpack = std.pack, std.select, std.setmetatable, std.type, std.unpack
 
 local function returning(...)
@@ -50,13 +50,15 @@ local function new(target, key, ...)
 
   local default = select("#", ...) == 1 and values.callable((...)) and ... or returning(...)
   local cases = {}
-  local self = new_spy(function(...)
-    local call = cases[1] and calls.record(...)
+  target[key] = function(...)
+    -- The arguments themselves are matched, and no copies, so that `match.is_equal` knows a table.
+    local arguments = cases[1] and pack(...)
     for i = 1, #cases do
-      if calls.matches(call, cases[i].expected) then return cases[i].answer(...) end
+      if calls.matches({ vals = arguments, refs = arguments }, cases[i].expected) then return cases[i].answer(...) end
     end
     return default(...)
-  end)
+  end
+  local self = spy.on(target, key)
 
   self.by_default = answer_setters(self, function(answer) default = answer end)
   self.returns, self.invokes = self.by_default.returns, self.by_default.invokes
@@ -68,19 +70,18 @@ local function new(target, key, ...)
     end)
   end
 
-  function self.revert()
-    if not self.reverted then target[key] = original end
-    self.reverted = true
+  function self.revert(stub)
+    if stub == nil then outcome.misuse("revert is a method: write stub:revert(), with a colon") end
+    if not stub.reverted then target[key] = original end
+    stub.reverted = true
     return original
   end
 
-  self.target_table, self.target_key = target, key
-  target[key] = self
   return self
 end
 
 return setmetatable({ new = new }, {
-  __call = function(_, ...)
-    return new(...)
+  __call = function(stub, ...)
+    return stub.new(...)
   end,
 })

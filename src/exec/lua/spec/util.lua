@@ -4,7 +4,7 @@ local std = import("spec/std")
 local compare = import("spec/compare")
 local values = import("spec/values")
 local error, next, pack, select = std.error, std.next, std.pack, std.select
-local type, unpack = std.type, std.unpack
+local same, type, unpack = compare.same, std.type, std.unpack
 
 local util = { pack = pack, callable = values.callable, hastostring = values.has_tostring, deepcopy = values.copy }
 
@@ -14,7 +14,13 @@ end
 
 ---@param ignore_eq boolean? whether to compare contents even where there is an `__eq`
 function util.deepcompare(a, b, ignore_eq)
-  return compare.same(a, b, not ignore_eq)
+  return same(a, b, not ignore_eq)
+end
+
+-- luassert compares tables through this table, so a helper that replaces `deepcompare` changes what `same` means.
+function compare.same(a, b, use_eq)
+  if type(a) ~= "table" or type(b) ~= "table" then return a == b end
+  return not not util.deepcompare(a, b, not use_eq)
 end
 
 function util.shallowcopy(original)

@@ -3,15 +3,23 @@ local import = ...
 local std = import("spec/std")
 local find, match, next, raw_getmetatable = std.find, std.match, std.next, std.raw_getmetatable
 local rawget, setmetatable, sub, tostring, type = std.rawget, std.setmetatable, std.sub, std.tostring, std.type
-local tonumber = std.tonumber
+local rawequal, tonumber = std.rawequal, std.tonumber
 
-local function weak_set()
-  return setmetatable({}, { __mode = "k" })
+local values = {
+  ---The metatables by which spies and matchers are known, as in luassert, so that a copy of one is one too.
+  Spy = {},
+  Matcher = {},
+  ---Nothing lists this set, so its dead members are no part of the state that a digest compares.
+  lists = setmetatable({}, { __mode = "k", __unlisted = true }),
+}
+
+function values.is_spy(value)
+  return rawequal(raw_getmetatable(value), values.Spy)
 end
 
--- Membership is recorded here rather than in a field, which a table under test could have too.
-local values = { spies = weak_set(), matchers = weak_set(), lists = weak_set() }
-local spies, matchers = values.spies, values.matchers
+function values.is_matcher(value)
+  return rawequal(raw_getmetatable(value), values.Matcher)
+end
 
 local function metamethod(value, name)
   local metatable = raw_getmetatable(value)
@@ -63,7 +71,7 @@ function values.near(expected, actual, tolerance)
 end
 
 local function is_copied(value)
-  return type(value) == "table" and not spies[value] and not matchers[value]
+  return type(value) == "table" and not values.is_spy(value) and not values.is_matcher(value)
 end
 
 ---Copies tables deeply, without recursion. Keys, metatables, spies and matchers are shared with the original.

@@ -1,71 +1,277 @@
 describe("tracker.advance", function()
-  local calls
+  local NOW = 1700000000
+  local tracker, time, player, pushes, touches, grants
 
-  -- A fake that records its arguments under calls[name] and returns the given result.
-  local function record(name, result)
-    calls[name] = {}
-    return function(...)
-      table.insert(calls[name], { ... })
-      return result
-    end
-  end
-
-  before_each(function()
-    calls = {}
-  end)
-
-  local NOW = 1728000000
-  local tracker
   local function task(id, progress, state, deadline)
     return { id = id, progress = progress, state = state or "active", deadline = deadline }
   end
+
+  local function give(...)
+    player.tasks.list = { ... }
+  end
+
+  local function advance(...)
+    return tracker.advance(player, ...)
+  end
+
+  local function expect_tasks(...)
+    assert.same({ ... }, player.tasks.list)
+  end
+
+  local function expect_changed(...)
+    assert.same({ { 77, "tasks_changed", { ... } } }, pushes)
+    assert.same({ "tasks" }, touches)
+  end
+
+  local function expect_silence()
+    assert.same({}, pushes)
+    assert.same({}, touches)
+    assert.same({}, grants)
+  end
+
   before_each(function()
-    mock.clock(NOW)
-    mock.module("core.router", { register = function() end })
+    pushes, touches, grants = {}, {}, {}
+    player = { id = 77, tasks = { list = {} } }
+    time = mock.clock(NOW)
+    mock.module("config.task", {
+      { id = 11, trigger = "kill", goal = 10 },
+      { id = 12, trigger = "kill", subject = "wolf", goal = 5, next = 11, items = { { id = "pelt", count = 1 } } },
+      { id = 13, trigger = "combo", mode = "best", goal = 30 },
+      { id = 14, trigger = "kill", goal = 3, auto_claim = true, next = 15, items = { { id = "potion", count = 2 } } },
+      { id = 15, trigger = "kill", goal = 4, time_limit = 600 },
+      { id = 16, trigger = "chat", goal = 1, auto_claim = true },
+      { id = 17, trigger = "kill", mode = "sum", goal = 20 },
+    })
+    mock.module("core.config", mock.fresh("core.config"))
+    mock.module("core.clock", mock.fresh("core.clock"))
     mock.module("core.event", { on = function() end })
-    mock.module("service.bag", { add = record("add") })
-    mock.module("service.push", { to_player = record("push") })
+    mock.module("core.router", { register = function() end })
+    mock.module("model.player", {
+      touch = function(who, section)
+        assert.equal(player, who)
+        touches[#touches + 1] = section
+      end,
+    })
+    mock.module("service.bag", {
+      add = function(who, items, reason)
+        assert.equal(player, who)
+        grants[#grants + 1] = { items, reason }
+      end,
+    })
+    mock.module("service.push", {
+      to_player = function(id, message, body)
+        pushes[#pushes + 1] = { id, message, { table.unpack(body) } }
+      end,
+    })
     tracker = mock.fresh("task.tracker")
   end)
 
-  it("advances, completes, pays and fails tasks in one action", function()
-    local player = { id = 7, tasks = { list = {
-      task(101, 4, "active", NOW), task(102, 19), task(203, 10), task(301, 0), task(201, 2, "active", NOW - 1),
-      task(202, 0), task(203, 50, "done", NOW - 1),
-    } } }
-    assert.equal(2, tracker.advance(player, "kill", "wolf"))
-    assert.same({
-      task(101, 5, "done"), task(102, 20, "claimed"), task(203, 11), task(301, 0), task(201, 0, "failed", NOW - 1),
-      task(202, 0), task(203, 50, "done", NOW - 1), task(103, 0),
-    }, player.tasks.list)
-    assert.same({ { player, { { id = "potion", count = 2 } }, "task" } }, calls.add)
-    assert.same({ { 7, "tasks_changed", { 101, 102, 203, 201 } } }, calls.push)
-    assert.same({ tasks = true }, player.dirty)
+  describe("amount", function()
+    it("defaults to one", function()
+      give(task(11, 2))
+      assert.equal(0, advance("kill"))
+      expect_tasks(task(11, 3))
+      expect_changed(11)
+    end)
+
+    for _, amount in ipairs({ 0, -1, -5 }) do
+      it("of " .. amount .. " does nothing, not even expire tasks", function()
+        give(task(11, 2), task(15, 2, "active", NOW - 10))
+        assert.equal(0, advance("kill", "wolf", amount))
+        expect_tasks(task(11, 2), task(15, 2, "active", NOW - 10))
+        expect_silence()
+      end)
+    end
+
+    for _, amount in ipairs({ 0.5, 1, 4 }) do
+      it("of " .. amount .. " is added to the progress", function()
+        give(task(11, 3), task(17, 7))
+        assert.equal(0, advance("kill", "wolf", amount))
+        expect_tasks(task(11, 3 + amount), task(17, 7 + amount))
+        expect_changed(11, 17)
+      end)
+    end
   end)
 
-  it("caps progress and does not count the action for a task it unlocks", function()
-    local rows = {
-      { id = 1, trigger = "kill", goal = 5, auto_claim = true, next = 2 },
-      { id = 2, trigger = "kill", goal = 20 },
-    }
-    mock.field(require("core.config"), "get", function(_, id) return rows[id] end)
-    local player = { id = 7, tasks = { list = { task(1, 2) } } }
-    assert.equal(1, tracker.advance(player, "kill", "wolf", 9))
-    assert.same({ task(1, 5, "claimed"), task(2, 0) }, player.tasks.list)
-    assert.same({ { 7, "tasks_changed", { 1 } } }, calls.push)
+  describe("matching", function()
+    it("does nothing without tasks", function()
+      assert.equal(0, advance("kill", "wolf", 1))
+      expect_tasks()
+      expect_silence()
+    end)
+
+    it("ignores other triggers, even with the right subject", function()
+      give(task(11, 2), task(12, 2))
+      assert.equal(0, advance("tame", "wolf", 50))
+      assert.equal(0, advance("chat", "wolf", 50))
+      expect_tasks(task(11, 2), task(12, 2))
+      expect_silence()
+    end)
+
+    it("counts the required subject", function()
+      give(task(12, 0))
+      assert.equal(0, advance("kill", "wolf", 2))
+      expect_tasks(task(12, 2))
+      expect_changed(12)
+    end)
+
+    it("ignores a different or missing subject", function()
+      give(task(12, 2))
+      assert.equal(0, advance("kill", "bear", 50))
+      assert.equal(0, advance("kill", "zombie", 50))
+      assert.equal(0, advance("kill", nil, 50))
+      expect_tasks(task(12, 2))
+      expect_silence()
+    end)
+
+    for _, state in ipairs({ "done", "claimed", "failed" }) do
+      it("leaves " .. state .. " tasks alone", function()
+        give(task(14, 1, state), task(15, 2, state, NOW - 10))
+        assert.equal(0, advance("kill", "wolf", 50))
+        expect_tasks(task(14, 1, state), task(15, 2, state, NOW - 10))
+        expect_silence()
+      end)
+    end
   end)
 
-  it("stays quiet when a best value is only matched", function()
-    local player = { id = 7, tasks = { list = { task(103, 20), task(103, 25) } } }
-    assert.equal(0, tracker.advance(player, "combo", nil, 20))
-    assert.same({ id = 7, tasks = { list = { task(103, 20), task(103, 25) } } }, player)
-    assert.same({}, calls.push)
+  describe("completion", function()
+    it("does not happen one short of the goal", function()
+      give(task(14, 1))
+      assert.equal(0, advance("kill", "wolf", 1))
+      expect_tasks(task(14, 2))
+      expect_changed(14)
+      assert.same({}, grants)
+    end)
+
+    for _, amount in ipairs({ 2, 3, 50 }) do
+      it("caps the progress and awaits a claim after adding " .. amount, function()
+        give(task(12, 3))
+        assert.equal(1, advance("kill", "wolf", amount))
+        expect_tasks(task(12, 5, "done"))
+        expect_changed(12)
+        assert.same({}, grants)
+      end)
+    end
+
+    it("finishes a migrated task that is still active at its goal", function()
+      give(task(11, 10))
+      assert.equal(1, advance("kill"))
+      expect_tasks(task(11, 10, "done"))
+      expect_changed(11)
+    end)
+
+    it("pays an auto-claim task and does not count the action for its successor", function()
+      give(task(14, 1, "active", NOW + 5))
+      assert.equal(1, advance("kill", "wolf", 9))
+      expect_tasks(task(14, 3, "claimed"), task(15, 0, "active", NOW + 600))
+      expect_changed(14)
+      assert.same({ { { { id = "potion", count = 2 } }, "task" } }, grants)
+    end)
+
+    it("counts later actions for the successor and pays only once", function()
+      give(task(14, 2))
+      assert.equal(1, advance("kill"))
+      assert.equal(0, advance("kill"))
+      expect_tasks(task(14, 3, "claimed"), task(15, 1, "active", NOW + 600))
+      assert.same({ { 77, "tasks_changed", { 14 } }, { 77, "tasks_changed", { 15 } } }, pushes)
+      assert.equal(1, #grants)
+    end)
+
+    it("auto-claims a task that has no reward", function()
+      give(task(16, 0))
+      assert.equal(1, advance("chat"))
+      expect_tasks(task(16, 1, "claimed"))
+      expect_changed(16)
+      assert.same({}, grants)
+    end)
   end)
 
-  it("ignores an amount of zero", function()
-    local player = { id = 7, tasks = { list = { task(203, 3, "active", NOW - 1) } } }
-    assert.equal(0, tracker.advance(player, "kill", "wolf", 0))
-    assert.same({ id = 7, tasks = { list = { task(203, 3, "active", NOW - 1) } } }, player)
-    assert.same({}, calls.push)
+  describe("best mode", function()
+    for _, amount in ipairs({ 21, 29 }) do
+      it("keeps a new best of " .. amount, function()
+        give(task(13, 20))
+        assert.equal(0, advance("combo", nil, amount))
+        expect_tasks(task(13, amount))
+        expect_changed(13)
+      end)
+    end
+
+    for _, amount in ipairs({ 1, 19, 20 }) do
+      it("ignores " .. amount .. " when the best is 20", function()
+        give(task(13, 20))
+        assert.equal(0, advance("combo", nil, amount))
+        expect_tasks(task(13, 20))
+        expect_silence()
+      end)
+    end
+
+    for _, amount in ipairs({ 30, 45 }) do
+      it("completes with a single value of " .. amount, function()
+        give(task(13, 20))
+        assert.equal(1, advance("combo", nil, amount))
+        expect_tasks(task(13, 30, "done"))
+        expect_changed(13)
+      end)
+    end
+
+    it("does not complete a task at its goal on a lower value", function()
+      give(task(13, 30))
+      assert.equal(0, advance("combo", nil, 5))
+      expect_tasks(task(13, 30))
+      expect_silence()
+    end)
+
+    pending("a best-mode task migrated as active at its goal completes on an equal value, but is not saved or pushed")
+  end)
+
+  describe("deadlines", function()
+    for _, left in ipairs({ 100, 1, 0 }) do
+      it("counts the action with " .. left .. " seconds left", function()
+        give(task(15, 1, "active", NOW + left))
+        assert.equal(0, advance("kill"))
+        expect_tasks(task(15, 2, "active", NOW + left))
+        expect_changed(15)
+      end)
+    end
+
+    it("clears the deadline on completion", function()
+      give(task(15, 3, "active", NOW))
+      assert.equal(1, advance("kill"))
+      expect_tasks(task(15, 4, "done"))
+      expect_changed(15)
+    end)
+
+    it("fails a task one second late, even if the action would have completed it", function()
+      give(task(14, 2, "active", NOW))
+      time.advance(1)
+      assert.equal(0, advance("kill", "wolf", 50))
+      expect_tasks(task(14, 0, "failed", NOW))
+      expect_changed(14)
+      assert.same({}, grants)
+    end)
+
+    it("fails overdue tasks on an unrelated action", function()
+      give(task(15, 3, "active", NOW - 100), task(12, 0, "active", NOW - 1))
+      assert.equal(0, advance("chat"))
+      expect_tasks(task(15, 0, "failed", NOW - 100), task(12, 0, "failed", NOW - 1))
+      expect_changed(15, 12)
+    end)
+
+    it("goes by the server clock", function()
+      give(task(15, 3, "active", NOW + 10))
+      require("core.clock").advance(11)
+      assert.equal(0, advance("kill"))
+      expect_tasks(task(15, 0, "failed", NOW + 10))
+    end)
+  end)
+
+  it("handles every task and reports the changes once, in list order", function()
+    give(task(16, 1, "claimed"), task(14, 2), task(13, 4), task(15, 2, "active", NOW - 1),
+      task(12, 4), task(17, 1), task(11, 8))
+    assert.equal(3, advance("kill", "wolf", 2))
+    expect_tasks(task(16, 1, "claimed"), task(14, 3, "claimed"), task(13, 4), task(15, 0, "failed", NOW - 1),
+      task(12, 5, "done"), task(17, 3), task(11, 10, "done"), task(15, 0, "active", NOW + 600))
+    expect_changed(14, 15, 12, 17, 11)
+    assert.equal(1, #grants)
   end)
 end)

@@ -1,0 +1,29 @@
+describe("achievement.legacy.import", function()
+  local legacy, sent, mail_down
+
+  local function new_player(ach, stats, achievements)
+    return { id = 42, ach = ach, stats = stats or {}, achievements = achievements or {} }
+  end
+
+  before_each(function()
+    sent, mail_down = {}, false
+    mock.module("core.event", { on = function() end, emit = function() end })
+    mock.module("service.mail", {
+      send = function(_, _, items)
+        if mail_down then
+          error("mail service unavailable")
+        end
+        sent[#sent + 1] = items
+      end,
+    })
+    legacy = mock.fresh("achievement.legacy")
+  end)
+
+  it("keeps other sections marked for saving", function()
+    local player = new_player({ mask = 1 })
+    require("model.player").touch(player, "bag")
+    legacy.import(player)
+    assert.is_true(player.dirty.achievements)
+    assert.is_true(player.dirty.bag)
+  end)
+end)

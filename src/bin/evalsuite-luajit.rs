@@ -1,0 +1,5 @@
+//! The `evalsuite` command for LuaJIT.
+
+fn main() -> std::process::ExitCode {
+    evalsuite::main()
+}

@@ -1,0 +1,40 @@
+---@meta
+-- The functions through which the tool's Lua reaches the worker. `worker/host.rs` has their code; this is never run.
+
+---@class Host
+---@field scratch string the execution's own folder
+---@field library fun(name: string): function? compiles one of the tool's own Lua files
+---
+---@field begin_file fun(path: string, roots: table) starts a test file; `roots` leads to all the harness's own state
+---@field begin fun(name: string, occurrence: integer?): boolean starts a test, hook or block; false if it is left out
+---@field report fun(status: "success"|"failure"|"error"|"pending", name: string, message: string?, place: string?)
+---@field observe fun(target: integer, index: integer, value: any) counts one value of an expression
+---@field skips_messages fun(): boolean, boolean whether nobody reads a failure's message; whether tests run after it
+---
+---@field refuse_suite fun(why: string) ends the execution, as the suite cannot be run as it was asked for
+---@field exit fun() ends the execution as red, for `os.exit`
+---@field close_state fun() runs the state's finalizers, one of which has to end the script
+---@field end_script fun() goes on to the next script
+---@field end_survey fun(files: string[], templates: string) ends the execution with what the suite is made of
+---
+---@field load_target fun(file: string, chunk: string): function? this execution's version of a target; nil for others
+---@field note_module fun(module: string, file: string) tells a trace which file `require` found
+---@field has_read_target fun(): boolean
+---@field compile_as_target fun(compile: function, text: string, chunk: string, ...): function?, string?
+---
+---@field redirect fun(path: string): string leads a path of the user's into the private copy
+---@field may_read fun(path: string): boolean
+---@field use_file fun(path: string, writes: boolean): string? the path to use, or nil if the sandbox refuses it
+---@field is_library fun(path: string): boolean whether a C module may be loaded from there
+---@field list fun(path: string): string[]? the files at or below a path
+---@field refused fun(grant: string, message: string) tells of a refusal by the sandbox
+---
+---@field note_clock fun() this and the next three tell of a hazard, as `trace.rs` describes them
+---@field note_lasting fun()
+---@field note_finalizer fun()
+---@field note_foreign_code fun()
+---@field watch_finalizers fun(setmetatable: function, watcher: function): function calls `watcher` at each `__gc`
+---@field wall_clock fun(): number the seconds since the epoch, with their fraction
+---@field sleep fun(seconds: number)
+---@field inherited_cpu_s fun(): number the CPU time from before this process was forked
+---@field count_memory_kb fun(): number the memory in use, less the code under test

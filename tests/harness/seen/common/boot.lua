@@ -1,0 +1,2 @@
+-- luacheck: ignore 111
+BOOTED = true

@@ -1,0 +1,1 @@
+it("is found by its pattern", function() assert.equal(2, 1 + 1) end)
