@@ -9,6 +9,14 @@ fn a_mutant_with_the_bytecode_of_the_original_or_of_another_is_dropped() {
 }
 
 #[test]
+fn a_text_has_the_same_bytecode_on_every_thread() {
+    let text = b"return { alpha = 1, beta = 2, gamma = 3, delta = 4, [true] = 5, [0.5] = 6, epsilon = f() }";
+    let on_a_new_thread = |_| std::thread::spawn(|| source::compile("=", text, true).unwrap()).join().unwrap();
+    let bytecodes: HashSet<_> = (0..20).map(on_a_new_thread).collect();
+    assert_eq!(bytecodes.len(), 1);
+}
+
+#[test]
 fn an_ignore_comment_covers_a_line_or_a_function() {
     let text = "a = 1 -- evalsuite: ignore\n-- evalsuite: ignore (logged only)\nfunction f()\n return 2\nend\nreturn 3";
     assert_eq!(mutated(text, "number-off-by-one"), [text.replace('3', "4")]);
