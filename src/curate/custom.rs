@@ -157,7 +157,7 @@ pub(super) fn require_new_fault<'a>(
     fault: &FrozenMutant,
     known: impl IntoIterator<Item = &'a FrozenMutant>,
 ) -> Result<()> {
-    let bytecode = |frozen: &FrozenMutant| frozen.thaw(code)?.bytecode(&code.source);
+    let bytecode = |frozen: &FrozenMutant| frozen.thaw_with_bytecode(code).map(|(_, bytecode)| bytecode);
     let own = bytecode(fault)?;
     let original = source::compile("=mutant", code.source.bytes(), true)?;
     ensure!(own != original, "that mutant compiles to the original's bytecode, so no test could kill it");

@@ -106,8 +106,8 @@ fn distinct<'a>(
     let mut seen = HashSet::new();
     let mut members = Vec::new();
     for (index, frozen) in all.enumerate() {
-        let mutant = frozen.thaw(code)?;
-        if seen.insert(crate::files::digest([mutant.bytecode(&code.source)?])) || index < file.mutants.len() {
+        let (mutant, bytecode) = frozen.thaw_with_bytecode(code)?;
+        if seen.insert(crate::files::digest([bytecode])) || index < file.mutants.len() {
             let standing = bench.key.standing(&code.question.id, frozen);
             members.push(Member { frozen: frozen.clone(), mutant, standing, killers: BTreeSet::new() });
         }

@@ -149,6 +149,10 @@ impl FrozenMutant {
     }
 
     pub(crate) fn thaw(&self, code: &QuestionCode) -> Result<Mutant> {
+        Ok(self.thaw_with_bytecode(code)?.0)
+    }
+
+    pub(crate) fn thaw_with_bytecode(&self, code: &QuestionCode) -> Result<(Mutant, Vec<u8>)> {
         let tokens = &code.tokens;
         let place = |edit: &FrozenEdit| {
             let first = tokens.get(edit.token)?;
@@ -167,7 +171,8 @@ impl FrozenMutant {
         mutant.kind = self.kind().to_owned();
         mutant.note.clone_from(&self.note);
         // One that does not compile would be killed by every test.
-        mutant.bytecode(&code.source).with_context(|| format!("the mutant {} does not compile", self.id))?;
-        Ok(mutant)
+        let bytecode =
+            mutant.bytecode(&code.source).with_context(|| format!("the mutant {} does not compile", self.id))?;
+        Ok((mutant, bytecode))
     }
 }
