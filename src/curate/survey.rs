@@ -33,9 +33,8 @@ struct Uses {
 
 impl Survey {
     pub(crate) fn of(root: &Path) -> Result<Self> {
-        let is_visible =
-            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
+        let entries =
+            walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(roles::is_visible).flatten();
         let lua = entries.filter(|entry| roles::role(entry.path()).is_some());
         let files: Vec<_> = lua.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_owned())).collect();
         ensure!(!files.is_empty(), "{} holds no Lua file", root.display());

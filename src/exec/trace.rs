@@ -36,6 +36,13 @@ pub(super) enum Hazard {
     ForeignCode,
 }
 
+impl Hazard {
+    /// Whether what it did outside the Lua state may outlast its test file.
+    pub(super) fn is_lasting(self) -> bool {
+        matches!(self, Self::Lasting | Self::ForeignCode)
+    }
+}
+
 /// What a traced execution tells, each with the last checkpoint before it.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Note {
@@ -110,7 +117,7 @@ impl Trace {
     fn add_hazard(&mut self, at: Checkpoint, hazard: Hazard, on_disk: bool) {
         self.first_hazards.entry(at.file).or_insert(at);
         self.reads_clock |= hazard == Hazard::Clock;
-        if matches!(hazard, Hazard::Lasting | Hazard::ForeignCode) {
+        if hazard.is_lasting() {
             self.lasting_hazard.get_or_insert(at);
         }
         if hazard == Hazard::ForeignCode && on_disk {

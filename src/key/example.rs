@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Key, QuestionKey, Standing};
 use crate::benchset::Answer;
+use crate::lint::TESTS;
 use crate::mutate::MutantId;
 use crate::source::{Bounds, Kind, Node, Source, lines};
 use crate::text::{self, Encoding};
@@ -64,7 +65,7 @@ impl Standing {
 }
 
 fn is_test(node: Node) -> bool {
-    node.kind() == Kind::Call && ["it", "test", "spec"].contains(&node.first().path().as_str())
+    node.kind() == Kind::Call && TESTS.contains(&node.first().path().as_str())
 }
 
 /// How well the test's title fits `name`: whether it ends the name, and how much of it is literal text. A title may be

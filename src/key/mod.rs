@@ -131,14 +131,18 @@ impl Key {
         }
     }
 
+    fn rulings_on(&self, question: &str, mutant: &MutantId) -> &[Ruling] {
+        self.rulings.get(&(question.to_owned(), mutant.clone())).map_or(&[], Vec::as_slice)
+    }
+
     pub(crate) fn standing(&self, question: &str, mutant: &FrozenMutant) -> Standing {
-        let of = |id: &MutantId| self.rulings.get(&(question.to_owned(), id.clone())).into_iter().flatten();
+        let of = |id: &MutantId| self.rulings_on(question, id);
         Standing::of(of(&mutant.id)).after(Standing::of(mutant.was.iter().flat_map(of)))
     }
 
     /// By its last execution, also if that was before its function changed.
     pub(crate) fn was_on_dead_line(&self, question: &str, mutant: &FrozenMutant) -> bool {
-        let of = |id: &MutantId| self.rulings.get(&(question.to_owned(), id.clone())).into_iter().flatten();
+        let of = |id: &MutantId| self.rulings_on(question, id);
         Standing::of(mutant.was.iter().chain([&mutant.id]).flat_map(of)).is_on_dead_line()
     }
 

@@ -74,7 +74,8 @@ fn is_given_to(node: Node, names: &[&str]) -> bool {
         && names.iter().any(|name| name.as_bytes() == call.first().text())
 }
 
-const TESTS: [&str; 3] = ["it", "test", "spec"];
+/// The functions with which busted declares a test.
+pub(crate) const TESTS: [&str; 3] = ["it", "test", "spec"];
 
 /// The lines that a rule flags in `text`.
 #[cfg(test)]

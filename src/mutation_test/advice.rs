@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 use super::test_files::is_spec;
 use crate::error::Error;
@@ -80,8 +80,7 @@ fn read(suite: &Suite, file: &Path) -> Option<Source> {
 
 /// The Lua files of the project, which is the working folder.
 fn lua_files() -> impl Iterator<Item = PathBuf> {
-    let is_visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let entries = WalkDir::new(".").sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
+    let entries = WalkDir::new(".").sort_by_file_name().into_iter().filter_entry(roles::is_visible).flatten();
     let paths = entries.take(MOST_ENTRIES).map(|entry| entry.path().iter().skip(1).collect::<PathBuf>());
     paths.filter(|path| roles::role(path).is_some())
 }

@@ -12,6 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::exec::Judged;
 use crate::files;
+use crate::project::roles;
 
 /// In bytes. A larger file is known by its size and time, as reading it would slow every call down.
 const LARGEST_READ: u64 = 1 << 20;
@@ -55,9 +56,7 @@ fn is_code(path: &Path) -> bool {
 
 /// The files at or below `start`, without hidden folders.
 fn walk(start: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_hidden_folder = |entry: &DirEntry| {
-        entry.depth() > 0 && entry.file_type().is_dir() && entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let is_hidden_folder = |entry: &DirEntry| entry.file_type().is_dir() && !roles::is_visible(entry);
     let entries =
         WalkDir::new(start).follow_links(true).into_iter().filter_entry(move |entry| !is_hidden_folder(entry));
     entries.flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::exec::{Engine, Grants, Harness, Location, Setup, Suite};
+use crate::lint::TESTS;
 use crate::source::{Kind, Node, Source};
 
 const BLOCKS: [&str; 7] = ["describe", "context", "insulate", "expose", "it", "spec", "test"];
-const TESTS: [&str; 3] = ["it", "spec", "test"];
 
 /// What the suite is made of. All paths are absolute, and free of links.
 #[derive(Default)]

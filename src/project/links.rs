@@ -84,9 +84,6 @@ fn destination(mirror: &Mirror, link: &Path) -> Option<PathBuf> {
 /// The link is relative, so that it holds in each working copy, and where that is mounted over the user's files.
 fn link(at: &Path, destination: &Path) -> io::Result<()> {
     let folder = at.parent().unwrap_or(at);
-    let shared = folder.iter().zip(destination).take_while(|(one, other)| one == other).count();
-    let mut relative = PathBuf::from(".");
-    relative.extend(folder.iter().skip(shared).map(|_| ".."));
-    relative.extend(destination.iter().skip(shared));
-    symlink(relative, at)
+    let relative = pathdiff::diff_paths(destination, folder).ok_or(io::ErrorKind::InvalidInput)?;
+    symlink(Path::new(".").join(relative), at)
 }

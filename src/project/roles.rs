@@ -63,6 +63,11 @@ pub(crate) fn scripts(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(scripts)
 }
 
+/// Whether a walk that leaves out hidden files and folders takes this one. It always takes its start.
+pub(crate) fn is_visible(entry: &DirEntry) -> bool {
+    entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
 /// Whether a walk over a project's own code should take this file or enter this folder.
 ///
 /// Outside a folder of tests only a name that ends in `_spec` is a test's, since `item_special.lua` is code.

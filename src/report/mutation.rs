@@ -34,6 +34,12 @@ pub(crate) enum Shown {
     All,
 }
 
+/// The innermost function with a name that holds the mutant.
+pub(super) fn named_function<'a>(file: &'a FileVerdicts, mutant: &Mutant) -> Option<&'a Function> {
+    let mut around = file.source.functions().iter().filter(|function| function.span.holds(mutant.span));
+    around.rfind(|function| !function.is_anonymous())
+}
+
 /// The mutants of one named function with its anonymous inner ones, or of the rest of a file.
 pub(super) struct Group<'a> {
     /// `None` for the rest of the file.
@@ -47,15 +53,11 @@ pub(super) struct Group<'a> {
 impl<'a> Group<'a> {
     /// In the order of the source.
     pub(super) fn all(file: &'a FileVerdicts) -> Vec<Self> {
-        let function_of = |mutant: &Mutant| {
-            let mut around = file.source.functions().iter().filter(|function| function.span.holds(mutant.span));
-            around.rfind(|function| !function.is_anonymous())
-        };
         let start = |function: Option<&Function>| function.map(|function| function.span.start);
-        let unfinished: BTreeSet<_> = file.pending.iter().map(|mutant| start(function_of(mutant))).collect();
+        let unfinished: BTreeSet<_> = file.pending.iter().map(|mutant| start(named_function(file, mutant))).collect();
         let mut groups = BTreeMap::new();
         for judged in &file.mutants {
-            let function = function_of(&judged.0);
+            let function = named_function(file, &judged.0);
             let group = groups.entry(start(function)).or_insert_with(|| Self {
                 name: function.map(|function| function.name.as_str()),
                 line: function.map_or(1, |function| *function.lines.start()),

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::figures::Interval;
 use super::{Attempt, MutantRecord, QuestionRecord, Run, RunStatus};
-use crate::stats::{self, ALPHA, Band, Estimate, Rate, Thresholds};
+use crate::stats::{self, ALPHA, Band, Estimate, Rate, Sample, Thresholds};
 
 pub(crate) struct Comparison<'a> {
     pub base: &'a Run,
@@ -28,6 +28,15 @@ pub(crate) fn share_holdouts(base: &mut Run, news: &mut [Run]) {
     questions.iter_mut().for_each(|question| question.holdout = ids.contains(&question.id));
 }
 
+/// The base's sample and the new run's, for each of the questions at which both have one.
+pub(super) fn paired_samples<'a>(
+    base: &Run,
+    new: &Run,
+    questions: impl IntoIterator<Item = &'a QuestionRecord>,
+) -> Vec<(Sample, Sample)> {
+    questions.into_iter().filter_map(|question| base.sample(question).zip(new.sample(question))).collect()
+}
+
 /// Compares each of `news` with `base`.
 pub(crate) fn compare<'a>(base: &'a Run, news: &'a [Run], thresholds: Thresholds) -> Result<Vec<Comparison<'a>>> {
     for run in news.iter().chain([base]) {
@@ -39,8 +48,7 @@ pub(crate) fn compare<'a>(base: &'a Run, news: &'a [Run], thresholds: Thresholds
     }
     let compare = |new: &'a Run| {
         require_same_grading(base, new)?;
-        let pairs: Vec<_> =
-            base.questions.iter().filter_map(|question| base.sample(question).zip(new.sample(question))).collect();
+        let pairs = paired_samples(base, new, &base.questions);
         let difference = Estimate::difference(&pairs);
         let p_value = difference.as_ref().and_then(Estimate::p_value);
         Ok(Comparison {
@@ -124,8 +132,7 @@ impl<'a> Comparison<'a> {
     pub(crate) fn difference_where(&self, holdout: bool) -> Option<Estimate> {
         let questions = &self.new.questions;
         let wanted = questions.iter().filter(|question| question.holdout == holdout);
-        let pairs: Vec<_> =
-            wanted.filter_map(|question| self.base.sample(question).zip(self.new.sample(question))).collect();
+        let pairs = paired_samples(self.base, self.new, wanted);
         Estimate::difference(&pairs).filter(|_| questions.iter().any(|question| question.holdout))
     }
 

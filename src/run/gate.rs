@@ -1,5 +1,6 @@
 //! Whether CI may go on.
 
+use super::compare::paired_samples;
 use super::{Comparison, Figures, QuestionRecord, RunStatus};
 use crate::benchset::GateRules;
 use crate::stats::{Band, Look, Margin, Rate, beside, points};
@@ -102,8 +103,7 @@ fn margin(comparison: &Comparison, rules: GateRules) -> f64 {
 pub(super) fn look(comparison: &Comparison, rules: GateRules) -> (Look, Option<usize>) {
     let Comparison { base, new, difference, .. } = comparison;
     let margin = Margin { size: margin(comparison, rules) / 100.0, fails: &|seen| fails(comparison, rules, seen) };
-    let samples = |question| base.sample(question).zip(new.sample(question));
-    let pairs: Vec<_> = base.questions.iter().filter_map(samples).collect();
+    let pairs = paired_samples(base, new, &base.questions);
     (margin.look(&pairs), difference.as_ref().and_then(|difference| margin.k_to_settle(difference)))
 }
 

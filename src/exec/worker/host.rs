@@ -17,6 +17,7 @@ use crate::exec::job::{NoResult, Task};
 use crate::exec::target::Mark;
 use crate::exec::trace::{Hazard, Note, TargetNote};
 use crate::exec::{BustedOption, Suite, Survey, TestResult, TestStatus};
+use crate::project::roles;
 use crate::source::Dialect;
 use crate::sys::linux::fork;
 use crate::sys::lua::{self, finalizers, heap, marks};
@@ -271,9 +272,8 @@ impl Host {
 
 /// The files in `folder` and below it, in order, by their paths under `shown_as`. `None` if it does not exist.
 fn list(shown_as: &Path, folder: &Path) -> Option<Vec<PathBuf>> {
-    let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_bytes().starts_with(b".");
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_visible).flatten() {
+    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(roles::is_visible).flatten() {
         if entry.file_type().is_file() {
             let mut shown = shown_as.to_owned();
             shown.extend(entry.path().strip_prefix(folder).ok()?);

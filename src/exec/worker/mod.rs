@@ -15,7 +15,7 @@ use std::io::{self, Read, Write};
 use anyhow::Result;
 
 use super::job::{Job, NoResult, Record, Reply, Task};
-use super::trace::{Hazard, Note, TargetNote};
+use super::trace::{Note, TargetNote};
 use super::{Harness, TestId};
 use crate::project::{TempFolder, WorkingCopy};
 use crate::sys::linux::confine::{self, Confinement};
@@ -128,8 +128,9 @@ impl Nursery {
         if notes().any(|note| matches!(note, Note::Hazard(_))) {
             TempFolder::empty(&self.job.access.scratch)?;
         }
-        let may_have_written = |note: &Note| {
-            matches!(note, Note::Hazard(Hazard::Lasting | Hazard::ForeignCode) | Note::Target(_, TargetNote::Read))
+        let may_have_written = |note: &Note| match note {
+            Note::Hazard(hazard) => hazard.is_lasting(),
+            other => matches!(other, Note::Target(_, TargetNote::Read)),
         };
         match &mut self.copy {
             Some(copy) if notes().any(may_have_written) => copy.restore().map_err(NoResult::lost),

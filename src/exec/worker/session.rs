@@ -206,7 +206,7 @@ impl Session {
         if hazard == Hazard::Finalizer {
             self.has_finalizer.set(true);
         }
-        if matches!(hazard, Hazard::Lasting | Hazard::ForeignCode) {
+        if hazard.is_lasting() {
             self.has_lasting_hazard.set(true);
             self.put_patch_on_disk();
         }

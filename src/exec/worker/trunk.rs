@@ -7,7 +7,7 @@ use super::event::{self, End, Event, Reading};
 use crate::exec::execution::Red;
 use crate::exec::job::{Batch, CompiledPatch, NoResult};
 use crate::exec::plan::Leg;
-use crate::exec::trace::{Checkpoint, Hazard, Note};
+use crate::exec::trace::{Checkpoint, Note};
 use crate::exec::{Obstacle, TestId};
 use crate::project::WorkingCopy;
 use crate::sys::lua::meter;
@@ -85,7 +85,7 @@ impl Trunk {
 
     fn take_result(&mut self, id: LegId, start: Checkpoint, Reading { record, end, crashed }: Reading) {
         let reds = record.execution.reds;
-        let is_lasting = |(_, note): &(_, Note)| matches!(note, Note::Hazard(Hazard::Lasting | Hazard::ForeignCode));
+        let is_lasting = |(_, note): &(_, Note)| matches!(note, Note::Hazard(hazard) if hazard.is_lasting());
         let result = match end {
             // A crash counts only in a VM that had the patch from its start, where no swap can be the cause.
             _ if crashed && start > Checkpoint::START => Err(NoResult::CannotFork),

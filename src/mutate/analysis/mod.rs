@@ -47,6 +47,11 @@ pub(super) fn stands_beside(code: Node, node: Node) -> bool {
     node.parent().children().any(|sibling| sibling.is_same_code(code))
 }
 
+/// Whether it is the `x` of `x or 0`.
+pub(super) fn has_default(value: Node) -> bool {
+    value.parent().operator() == b"or" && value.parent().first() == value
+}
+
 /// Whether it is the value of a named field in a table constructor.
 pub(super) fn is_field_value(node: Node) -> bool {
     node.parent().kind() == Kind::Entry && node.parent().first().kind() == Kind::Key && node.kind() != Kind::Key

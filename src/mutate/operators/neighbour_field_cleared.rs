@@ -1,7 +1,9 @@
 //! A block that writes one field also clears another: `state.misses = 0` gains `state.used = nil`.
 
 use super::{Context, Edit, Operator, Rule};
-use crate::mutate::analysis::{calls_beyond_library, is_decided_at, is_effect, is_tested, nearest, statements_after};
+use crate::mutate::analysis::{
+    calls_beyond_library, has_default, is_decided_at, is_effect, is_tested, nearest, statements_after,
+};
 use crate::source::{Kind, Node};
 
 pub(super) const OPERATOR: Operator = Operator {
@@ -40,6 +42,5 @@ fn written_object(statement: Node) -> Option<Node> {
 
 /// Nobody clears a field that is fixed and always there, such as an id.
 fn may_be_cleared(field: Node) -> bool {
-    let has_default = field.parent().operator() == b"or" && field.parent().first() == field;
-    field.is_target() || is_tested(field) || has_default
+    field.is_target() || is_tested(field) || has_default(field)
 }

@@ -1,7 +1,9 @@
 //! A field becomes another of its object and type, or its namesake in another object: `a.x` becomes `a.y` or `b.x`.
 
 use super::{Context, Edit, Operator, Rule};
-use crate::mutate::analysis::{Type, calls_beyond_library, is_in_capitals, is_read, nearest, stands_beside};
+use crate::mutate::analysis::{
+    Type, calls_beyond_library, has_default, is_in_capitals, is_read, nearest, stands_beside,
+};
 use crate::source::{Kind, Node};
 
 pub(super) const OPERATOR: Operator = Operator {
@@ -33,7 +35,6 @@ fn faults(field: Node, context: &Context) -> Vec<Vec<Edit>> {
 }
 
 fn fits(other: Node, field: Node, context: &Context) -> bool {
-    let has_default = |node: Node| node.parent().operator() == b"or" && node.parent().first() == node;
     let would_lose_default = has_default(other) && !has_default(field);
     let is_like = match (context.variables.type_of(field), context.variables.type_of(other)) {
         (None, _) | (_, None) if field.field_name() == other.field_name() => true,

@@ -115,8 +115,7 @@ fn card(
 ) -> Card {
     let fate = fate(&judged.verdict);
     let mut card = Card::new(section, &MutantRecord::of(mutant, &file.source, encoding), fate, links);
-    let mut around = file.source.functions().iter().filter(|function| function.span.holds(mutant.span));
-    card.function = around.rfind(|function| !function.is_anonymous()).map(|function| function.name.clone());
+    card.function = mutation::named_function(file, mutant).map(|function| function.name.clone());
     let words = mutation::describe(&judged.verdict);
     card.verdicts = vec![Chip { fate, words, attempts: Vec::new(), remark: String::new() }];
     card

@@ -9,7 +9,6 @@ use super::links::{self, Links};
 use super::listing;
 use crate::document::known;
 use crate::exec::Verdict;
-use crate::grade::Outcome;
 use crate::report::{diagnosis, diff, run::weakest_first};
 use crate::run::{Attempt, Case, Loss, MutantRecord, QuestionRecord, Run};
 use crate::stats::Rate;
@@ -143,7 +142,7 @@ impl<'a> Questions<'a> {
 
 /// The verdicts of the run's attempts on one mutant. They are linked if the page has their `section`.
 fn chips(run: &Run, question: &QuestionRecord, mutant: &MutantRecord, section: Option<usize>) -> Vec<Chip> {
-    let scored: Vec<_> = run.attempts_at(question).filter(|attempt| attempt.outcome == Outcome::Scored).collect();
+    let scored: Vec<_> = run.scored(question).collect();
     let fate_in = |attempt: &Attempt| match attempt {
         _ if attempt.kills.contains(&mutant.id) => Fate::Killed,
         _ if attempt.misses(&mutant.id) => Fate::Survived,
